@@ -1,0 +1,48 @@
+"""The tracker and the follower. It also takes every argument of tracker.launch.py."""
+
+from pathlib import Path
+
+from ament_index_python.packages import get_package_share_directory
+from launch import LaunchDescription
+from launch.actions import (
+    DeclareLaunchArgument,
+    GroupAction,
+    IncludeLaunchDescription,
+    OpaqueFunction,
+)
+from launch_ros.actions import Node
+
+SHARE = Path(get_package_share_directory("ssi_tdt_ros"))
+
+
+def follower(context):
+    given = context.launch_configurations
+    file = given["follower_params_file"]
+    # launch_ros only warns of a missing file, and the robot would drive with other limits.
+    if not Path(file).is_file():
+        raise FileNotFoundError(f"follower_params_file {file} does not exist")
+    sim_time = given.get("use_sim_time", "").lower()
+    node = Node(
+        package="ssi_tdt_ros",
+        executable="follower_node",
+        name="follower",
+        namespace=given.get("namespace") or None,
+        parameters=[file, *([{"use_sim_time": sim_time in ("true", "1")}] if sim_time else [])],
+        remappings=[("cmd_vel", given["cmd_vel"])],
+        output="screen",
+    )
+    return [node]
+
+
+def generate_launch_description():
+    actions = [
+        DeclareLaunchArgument("cmd_vel", default_value="cmd_vel", description="the base's topic"),
+        DeclareLaunchArgument(
+            "follower_params_file",
+            default_value=str(SHARE / "config" / "follower.yaml"),
+            description="the follower's parameter file",
+        ),
+        OpaqueFunction(function=follower),
+        IncludeLaunchDescription(str(SHARE / "launch" / "tracker.launch.py")),
+    ]
+    return LaunchDescription([GroupAction(actions)])

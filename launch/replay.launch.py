@@ -1,0 +1,59 @@
+"""A recording through the tracker node, on simulated time. It ends when the recording does."""
+
+from pathlib import Path
+
+from ament_index_python.packages import get_package_share_directory
+from launch import LaunchDescription
+from launch.actions import (
+    DeclareLaunchArgument,
+    GroupAction,
+    IncludeLaunchDescription,
+    OpaqueFunction,
+    Shutdown,
+)
+from launch_ros.actions import Node
+
+SHARE = Path(get_package_share_directory("ssi_tdt_ros"))
+ARGUMENTS = {
+    "input": (None, "a bag, a video or an image folder"),
+    "box": (None, "x,y,w,h: the target in the first frame"),
+    "topic": ("", "the bag's image topic, if it has several"),
+    "start": ("", "seconds to skip"),
+    "lockstep": ("true", "wait for each answer, so that no frame is dropped"),
+    "record": ("", "a new folder for a bag of the tracker's outputs"),
+}
+
+
+def replay(context):
+    given = context.launch_configurations
+    options = [f"--{name}={given[name]}" for name in ("topic", "start", "record") if given[name]]
+    if given["lockstep"].lower() in ("true", "1"):
+        options.append("--lockstep")
+    return [
+        IncludeLaunchDescription(
+            str(SHARE / "launch" / "tracker.launch.py"),
+            launch_arguments=[("use_sim_time", "true"), ("initial_box", given["box"])],
+        ),
+        Node(
+            package="ssi_tdt_ros",
+            executable="ssi-tdt",
+            namespace=given.get("namespace") or None,
+            arguments=[
+                "replay",
+                "--clock",
+                *options,
+                str(Path(given["input"]).expanduser().absolute()),
+            ],
+            remappings=[("image", given.get("image", "image"))],
+            output="screen",
+            on_exit=Shutdown(),
+        ),
+    ]
+
+
+def generate_launch_description():
+    arguments = [
+        DeclareLaunchArgument(name, default_value=default, description=text)
+        for name, (default, text) in ARGUMENTS.items()
+    ]
+    return LaunchDescription([GroupAction([*arguments, OpaqueFunction(function=replay)])])

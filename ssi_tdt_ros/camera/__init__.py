@@ -1,0 +1,1 @@
+"""Image messages to arrays; a box and depth to a 3-D point."""

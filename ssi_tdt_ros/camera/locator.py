@@ -1,0 +1,111 @@
+"""A box, with camera_info and depth or a known height, to a place in the optical frame."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ssi_tdt_ros.camera.depth import decode_depth, target_depth
+from ssi_tdt_ros.camera.lens import Lens
+from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
+from ssi_tdt_ros.errors import InputError
+
+DEPTH_FRAMES_KEPT = 8
+ASPECT_TOLERANCE = 0.01
+CUT_MARGIN = 0.03  # of the box's height: a tracked edge is only this exact
+
+Rectangle = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Location:
+    bearing: float = math.nan
+    point: tuple[float, float, float] | None = None
+    problem: str = ""  # why there is no point
+
+    @property
+    def range(self) -> float:
+        return math.hypot(*self.point) if self.point else math.nan
+
+
+class Locator:
+    def __init__(self) -> None:
+        self.info: Any = None
+        self._depths: deque[Any] = deque(maxlen=DEPTH_FRAMES_KEPT)
+
+    @property
+    def has_depth(self) -> bool:
+        return bool(self._depths)
+
+    def add_depth(self, message: Any) -> None:
+        self._depths.appendleft(message)
+
+    def locate(
+        self,
+        box: Rectangle,
+        header: Any,
+        size: tuple[int, int],
+        *,
+        rectified: bool,
+        target_height: float,
+        max_depth_age: float,
+    ) -> Location:
+        if self.info is None:
+            return Location(problem="no camera_info has arrived")
+        x, y, width, height = box
+        middle = x + width / 2
+        pixels = np.array([[middle, y + height / 2], [middle, y], [middle, y + height]])
+        try:
+            centre, top, bottom = Lens(self.info, size, rectified).rays(pixels).tolist()
+        except InputError as error:
+            return Location(problem=str(error))
+        bearing = math.atan(-centre[0])
+        try:
+            # Height is no stand-in for depth that fails: the range would jump between the two.
+            if self._depths or not target_height:
+                z = self._from_depth(box, header, size, max_depth_age)
+            else:
+                z = _from_height(box, size, bottom[1] - top[1], target_height)
+        except InputError as error:
+            return Location(bearing, problem=str(error))
+        return Location(bearing, (centre[0] * z, centre[1] * z, z))
+
+    def _from_depth(
+        self, box: Rectangle, header: Any, size: tuple[int, int], max_age: float
+    ) -> float:
+        if not self._depths:
+            raise InputError("no depth has arrived, and target_height is not set")
+
+        def age(message: Any) -> float:
+            return abs(nanoseconds(message.header.stamp) - nanoseconds(header.stamp)) / NANOSECONDS
+
+        message = min(self._depths, key=age)
+        if age(message) > max_age:
+            raise InputError(f"depth is stale: {age(message):.2f} s from the image's stamp")
+        frames = message.header.frame_id.lstrip("/"), header.frame_id.lstrip("/")
+        if all(frames) and frames[0] != frames[1]:
+            raise InputError(
+                f"depth is not registered: its frame is {frames[0]!r}, the image's {frames[1]!r}"
+            )
+        depth = decode_depth(message)
+        scale = depth.shape[1] / size[0]
+        if abs(depth.shape[0] / size[1] / scale - 1) > ASPECT_TOLERANCE:
+            raise InputError(
+                f"depth is not registered: it is {depth.shape[1]}×{depth.shape[0]}, "
+                f"the image {size[0]}×{size[1]}"
+            )
+        x, y, width, height = (side * scale for side in box)
+        return target_depth(depth, (x, y, width, height))
+
+    def forget_depth(self) -> None:
+        self._depths.clear()
+
+
+def _from_height(box: Rectangle, size: tuple[int, int], extent: float, metres: float) -> float:
+    _, y, _, height = box
+    margin = max(1.0, CUT_MARGIN * height)
+    if y < margin or y + height > size[1] - margin or extent <= 0:
+        raise InputError("the box is cut by the top or bottom of the frame, so its height misleads")
+    return metres / extent

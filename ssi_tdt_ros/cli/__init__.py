@@ -1,0 +1,1 @@
+"""The ssi-tdt command and the demo."""

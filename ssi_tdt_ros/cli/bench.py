@@ -1,0 +1,27 @@
+"""ssi-tdt bench."""
+
+from argparse import Namespace
+
+from ssi_tdt_ros.cli.arguments import settings_of
+from ssi_tdt_ros.cli.console import STANDARD_OUTPUT, print_table, progress, write_json
+from ssi_tdt_ros.evaluation.benchmark import benchmark, environment
+from ssi_tdt_ros.evaluation.sequences import find_sequences
+from ssi_tdt_ros.recordings.outputs import check_outputs
+
+
+def run(arguments: Namespace) -> None:
+    sequences = find_sequences(arguments.input, arguments.labels, arguments.topic, arguments.fps)
+    check_outputs([arguments.json], [arguments.input, *(sequence.labels for sequence in sequences)])
+    shown = progress(sequences, len(sequences), "sequence")
+    figures, stages = benchmark(shown, settings_of(arguments), arguments.against)
+    if arguments.json:
+        write_json(
+            arguments.json, {"trackers": figures, "stage_ms": stages, "environment": environment()}
+        )
+    if arguments.json == STANDARD_OUTPUT:
+        return
+    rows = [[name, *(f"{value:.3f}" for value in row.values())] for name, row in figures.items()]
+    print_table([["tracker", *next(iter(figures.values()))], *rows])
+    print()
+    print_table([["our stage", "mean_ms"], *([name, f"{ms:.3f}"] for name, ms in stages.items())])
+    print("\none thread;", ", ".join(f"{name} {value}" for name, value in environment().items()))

@@ -1,0 +1,118 @@
+"""ssi-tdt demo: the real nodes, in processes of their own, on a DDS domain of their own."""
+
+import subprocess
+import sys
+import tempfile
+from argparse import Namespace
+from contextlib import AbstractContextManager, closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ssi_tdt_ros.cli.console import print_table
+from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.evaluation.following import FollowingScore
+from ssi_tdt_ros.evaluation.running import earlier_run
+from ssi_tdt_ros.evaluation.scores import scores
+from ssi_tdt_ros.evaluation.sequences import LabelledSequence
+from ssi_tdt_ros.nodes.entry import ros_node
+from ssi_tdt_ros.nodes.isolation import isolate, new_namespace, running
+from ssi_tdt_ros.nodes.options import FollowerOptions
+from ssi_tdt_ros.recordings.frames import DEFAULT_FPS, regular_stamp
+from ssi_tdt_ros.recordings.opening import open_recording
+from ssi_tdt_ros.recordings.outputs import check_outputs, finished
+from ssi_tdt_ros.recordings.results import Result, read_results
+from ssi_tdt_ros.recordings.video import VideoWriter
+from ssi_tdt_ros.scenes.clips import CLIPS
+from ssi_tdt_ros.scenes.world import FRAME_SECONDS, World
+from ssi_tdt_ros.tracking import Box, Estimate, State
+from ssi_tdt_ros.tracking.drawing import annotate
+from ssi_tdt_ros.tracking.estimate import clipped_box
+
+
+def run(arguments: Namespace) -> None:
+    isolate()
+    ros_args = ["--ros-args", "-r", f"__ns:={new_namespace()}"]
+    follow = arguments.input == "follow"
+    own = None if follow or arguments.input is None else Path(arguments.input)
+    if (own is None) != (arguments.box is None):
+        raise InputError("your own recording and --box x,y,w,h go together")
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    video = arguments.out / ("follow.mp4" if follow else "annotated.mp4")
+    check_outputs([video], [own])
+    with (
+        ros_node("demo", ros_args) as (node, executor),
+        finished(video) as draft,
+        closing(VideoWriter(draft)) as writer,
+    ):
+        if follow:
+            _follow(node, executor, arguments.seed, ros_args, writer)
+        elif own is not None:
+            results = _through_node(own, arguments.box, ros_args, writer)
+            share = np.mean([result.estimate.state == State.TRACKING for result in results])
+            print(f"TRACKING in {share:.1%} of {len(results)} frames")
+        else:
+            _generated(arguments.seed, ros_args, writer)
+    print(f"annotated video: {video}")
+
+
+def _node(name: str, ros_args: list[str]) -> AbstractContextManager[Any]:
+    return running([sys.executable, "-m", "ssi_tdt_ros.nodes.entry", name, *ros_args])
+
+
+def _generated(seed: int, ros_args: list[str], writer: VideoWriter) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        scene = LabelledSequence("demo", Path(scratch, "scene.avi"), Path(scratch, "labels.txt"))
+        labels = []
+        with closing(VideoWriter(scene.source)) as film:
+            for index, (image, label) in enumerate(CLIPS["demo"].frames(seed)):
+                film.write(image, regular_stamp(index, DEFAULT_FPS))
+                labels.append(label or (np.nan,) * 4)
+        np.savetxt(scene.labels, labels, delimiter=",")
+        results = _through_node(scene.source, Box(*labels[0]), ros_args, writer)
+        score = scores([earlier_run(scene, results)])
+    names = ("auc", "followed", "misled")
+    print_table([["scene", *names], ["demo", *(f"{score[name]:.3f}" for name in names)]])
+
+
+def _through_node(source: Path, box: Box, ros_args: list[str], writer: VideoWriter) -> list[Result]:
+    recording = open_recording(source)
+    height, width = next(recording.between()).image.shape[:2]
+    box = clipped_box(box, width, height)
+    with tempfile.TemporaryDirectory() as scratch, _node("tracker", ros_args):
+        bag = Path(scratch, "answers")
+        camera = [
+            sys.executable,
+            "-m",
+            "ssi_tdt_ros.cli.main",
+            "replay",
+            str(source.resolve()),
+            "--lockstep",
+        ]
+        camera += [f"--box={','.join(map(str, box))}", f"--record={bag}", *ros_args]
+        if subprocess.run(camera, check=False).returncode:
+            raise InputError("the camera process failed")
+        results = read_results(bag)
+    # The node had answered the first frame, with IDLE, before ~/init gave it that frame's box.
+    results[0] = results[0]._replace(estimate=Estimate(box, 1.0, State.TRACKING))
+    answers = {result.stamp: result.estimate for result in results}
+    for frame in recording.frames():
+        writer.write(annotate(frame.image, answers.get(frame.stamp)), frame.stamp)
+    return results
+
+
+def _follow(node: Any, executor: Any, seed: int, ros_args: list[str], writer: VideoWriter) -> None:
+    from ssi_tdt_ros.nodes.simulator import Simulator
+
+    world, score = World(seed), FollowingScore()
+    with _node("tracker", ros_args), _node("follower", ros_args):
+        for index, (view, estimate, command) in enumerate(Simulator(node, executor, world).run()):
+            score.add(world.target_distance, view.target, estimate, command.speed)
+            caption = f"{world.target_distance:.1f} m  {command.speed:+.2f} m/s"
+            writer.write(
+                annotate(view.image, estimate, caption), regular_stamp(index, 1 / FRAME_SECONDS)
+            )
+    print(f"final distance {score.final_distance:.2f} m (set: {FollowerOptions().distance:.2f} m)")
+    print(f"nearest {score.nearest_distance:.2f} m")
+    print(f"frames driven at the wrong thing: {score.wrong_frames}")

@@ -1,0 +1,1 @@
+"""Labels, scores, peers, benchmark and reports."""

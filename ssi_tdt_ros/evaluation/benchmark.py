@@ -1,0 +1,75 @@
+"""Time per frame, ours beside the peers', from one interleaved run."""
+
+import platform
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+
+import cv2
+import numpy as np
+
+from ssi_tdt_ros.evaluation.peers import Peer
+from ssi_tdt_ros.evaluation.running import run_sequence
+from ssi_tdt_ros.evaluation.scores import Run, followed
+from ssi_tdt_ros.evaluation.sequences import LabelledSequence
+from ssi_tdt_ros.tracking import Settings, Tracker
+
+REFERENCE = "csrt"
+
+
+class StageClock:
+    """Adds up the time between the stage ends that the tracker announces."""
+
+    def __init__(self) -> None:
+        self.seconds: dict[str, float] = defaultdict(float)
+        self._last = 0.0
+
+    def __call__(self, stage: str | None) -> None:
+        now = time.perf_counter()
+        if stage is not None:
+            self.seconds[stage] += now - self._last
+        self._last = now
+
+
+def benchmark(
+    sequences: Iterable[LabelledSequence], settings: Settings, peers: Sequence[str]
+) -> tuple[dict[str, dict[str, float]], dict[str, float]]:
+    """Each tracker's figures, and our mean milliseconds a frame by stage."""
+    clock = StageClock()
+    runs: dict[str, list[Run]] = defaultdict(list)
+    for sequence in sequences:
+        ours = {settings.variant: partial(Tracker, settings, on_stage=clock)}
+        theirs = {name: partial(Peer, name) for name in peers}
+        for name, run in run_sequence(sequence, {**ours, **theirs}).items():
+            runs[name].append(run)
+    figures = {name: _figures(each) for name, each in runs.items()}
+    if REFERENCE in figures:
+        unit = figures[REFERENCE]["mean_ms"]
+        for row in figures.values():
+            row |= {f"{k}/{REFERENCE}": row[f"{k}_ms"] / unit for k in ("mean", "p99", "init")}
+    frames = max(1, sum(len(run.update_seconds) for run in runs[settings.variant]))
+    return figures, {stage: 1000 * seconds / frames for stage, seconds in clock.seconds.items()}
+
+
+def _figures(runs: Sequence[Run]) -> dict[str, float]:
+    milliseconds = 1000 * np.concatenate([run.update_seconds for run in runs])
+    if not len(milliseconds):
+        milliseconds = np.array([np.nan])
+    return {
+        "followed": float(np.mean([followed(run) for run in runs])),
+        "mean_ms": float(milliseconds.mean()),
+        "median_ms": float(np.median(milliseconds)),
+        "p99_ms": float(np.percentile(milliseconds, 99)),
+        "worst_ms": float(milliseconds.max()),
+        "init_ms": 1000 * float(np.mean([run.results[0].seconds for run in runs])),
+    }
+
+
+def environment() -> Mapping[str, str]:
+    return {
+        "machine": platform.machine(),
+        "Python": platform.python_version(),
+        "NumPy": np.__version__,
+        "OpenCV": cv2.__version__,
+    }

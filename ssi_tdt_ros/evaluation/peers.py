@@ -1,0 +1,55 @@
+"""OpenCV's trackers behind our interface, with their default parameters."""
+
+from collections.abc import Iterable
+from operator import attrgetter
+
+import cv2
+
+from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.tracking import Box, Estimate, State
+from ssi_tdt_ros.tracking.drawing import displayable
+
+PEERS = {
+    "csrt": "TrackerCSRT_create",
+    "kcf": "TrackerKCF_create",
+    "mosse": "legacy.TrackerMOSSE_create",
+}
+
+
+class Peer:
+    """TRACKING is the peer's own success flag. Where it fails, its last box stands."""
+
+    def __init__(self, name: str) -> None:
+        if name not in PEERS:
+            raise InputError(f"unknown peer {name!r}; choose from {', '.join(PEERS)}")
+        try:
+            self._tracker = attrgetter(PEERS[name])(cv2)()
+        except AttributeError:
+            raise InputError(
+                f"this OpenCV has no {name}: uninstall every opencv-* package, since they "
+                "overwrite each other, then install this project again with its [peers] extra"
+            ) from None
+        self._name = name
+        self._box = Box(0, 0, 0, 0)
+
+    def init(self, image: Array, box: Iterable[float], stamp: float | None = None) -> Estimate:
+        self._box = Box(*box)
+        try:
+            self._tracker.init(_as_bgr(image), tuple(round(value) for value in self._box))
+        except cv2.error as error:
+            raise InputError(f"{self._name} cannot start on this box: {error.err}") from error
+        return Estimate(self._box, 1.0, State.TRACKING)
+
+    def update(self, image: Array, stamp: float | None = None) -> Estimate:
+        try:
+            found, box = self._tracker.update(_as_bgr(image))
+        except cv2.error:  # they raise where the box has left the image
+            found = False
+        if found:
+            self._box = Box(*map(float, box))
+        return Estimate(self._box, float(found), State.TRACKING if found else State.LOST)
+
+
+def _as_bgr(image: Array) -> Array:
+    return image if image.ndim == 3 and image.itemsize == 1 else displayable(image)

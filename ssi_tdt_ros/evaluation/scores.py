@@ -1,0 +1,126 @@
+"""Scores as pure functions of answers and labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.evaluation.labels import Truth
+from ssi_tdt_ros.recordings.results import Result
+from ssi_tdt_ros.tracking import State
+
+ON_TARGET = 0.2  # IoU
+OVERLAP_THRESHOLDS = np.linspace(0, 1, 21)
+ERROR_THRESHOLDS = np.arange(51)  # pixels
+PRECISION_AT = 20
+CONFIDENCE_THRESHOLDS = np.linspace(0, 1, 101)
+CALIBRATION_BINS = 10
+
+
+def overlap(a: Array, b: Array) -> Array:
+    """IoU of n × 4 boxes; 0 where either is NaN."""
+    low, high = np.maximum(a[:, :2], b[:, :2]), np.minimum(a[:, :2] + a[:, 2:], b[:, :2] + b[:, 2:])
+    shared = np.clip(high - low, 0, None).prod(axis=1)
+    union = a[:, 2:].prod(axis=1) + b[:, 2:].prod(axis=1) - shared
+    result: Array = np.clip(np.nan_to_num(shared / np.maximum(union, 1e-12)), 0, 1)
+    return result
+
+
+@dataclass(frozen=True)
+class Run:
+    """One tracker's answers to one sequence, from the frame that it started on."""
+
+    results: Sequence[Result]
+    truth: Truth
+
+    @cached_property
+    def boxes(self) -> Array:
+        return np.array([result.estimate.box for result in self.results], float)
+
+    @cached_property
+    def confidence(self) -> Array:
+        return np.array([result.estimate.confidence for result in self.results])
+
+    @cached_property
+    def tracking(self) -> Array:
+        return np.array([result.estimate.state == State.TRACKING for result in self.results])
+
+    @cached_property
+    def overlaps(self) -> Array:
+        return overlap(self.boxes, self.truth.boxes)
+
+    @property
+    def centre_errors(self) -> Array:
+        difference = self.boxes - self.truth.boxes
+        errors: Array = np.linalg.norm(difference[:, :2] + difference[:, 2:] / 2, axis=1)
+        return errors
+
+    @property
+    def update_seconds(self) -> Array:
+        return np.array([result.seconds for result in self.results[1:]])
+
+
+def success_curve(run: Run) -> Array:
+    curve: Array = (run.overlaps[run.truth.present, None] > OVERLAP_THRESHOLDS).mean(axis=0)
+    return curve
+
+
+def precision_curve(run: Run) -> Array:
+    curve: Array = (run.centre_errors[run.truth.present, None] <= ERROR_THRESHOLDS).mean(axis=0)
+    return curve
+
+
+def followed(run: Run) -> float:
+    return float((run.tracking & (run.overlaps >= ON_TARGET))[run.truth.present].mean())
+
+
+def misled(run: Run) -> float:
+    return float((run.tracking & (run.overlaps < ON_TARGET))[run.truth.labelled].mean())
+
+
+def long_term_f_score(runs: Sequence[Run]) -> float:
+    """VOT's long-term F: overlap-weighted precision and recall, at the best one threshold."""
+    precisions, recalls = [], []
+    for run in runs:
+        labelled = run.truth.labelled
+        claimed = run.confidence[labelled, None] >= CONFIDENCE_THRESHOLDS
+        earned, claims = run.overlaps[labelled] @ claimed, claimed.sum(axis=0)
+        precisions.append(np.where(claims > 0, earned / np.maximum(claims, 1), 1.0))
+        recalls.append(earned / run.truth.present.sum())
+    precision, recall = np.mean(precisions, axis=0), np.mean(recalls, axis=0)
+    return float((2 * precision * recall / np.maximum(precision + recall, 1e-12)).max())
+
+
+def reliability(runs: Sequence[Run]) -> tuple[Array, Array, Array]:
+    """For each confidence bin in use: mean confidence, share on the target, share of frames."""
+    confidence = np.concatenate([run.confidence[run.truth.labelled] for run in runs])
+    on_target = np.concatenate([run.overlaps[run.truth.labelled] >= ON_TARGET for run in runs])
+    bins = np.clip((confidence * CALIBRATION_BINS).astype(int), 0, CALIBRATION_BINS - 1)
+    counts = np.bincount(bins)
+    used = counts > 0
+    said, was = (np.bincount(bins, each)[used] / counts[used] for each in (confidence, on_target))
+    return said, was, counts[used] / len(bins)
+
+
+def calibration_error(runs: Sequence[Run]) -> float:
+    said, was, share = reliability(runs)
+    return float(share @ np.abs(said - was))
+
+
+def scores(runs: Sequence[Run]) -> dict[str, float]:
+    """Accuracy is averaged over sequences; calibration and times over all their frames."""
+    milliseconds = 1000 * np.concatenate([run.update_seconds for run in runs])
+    if not len(milliseconds):
+        milliseconds = np.array([np.nan])
+    return {
+        "auc": float(np.mean([success_curve(run) for run in runs])),
+        "followed": float(np.mean([followed(run) for run in runs])),
+        "misled": float(np.mean([misled(run) for run in runs])),
+        "precision": float(np.mean([precision_curve(run)[PRECISION_AT] for run in runs])),
+        "f_score": long_term_f_score(runs),
+        "calibration_error": calibration_error(runs),
+        "mean_ms": float(milliseconds.mean()),
+        "p99_ms": float(np.percentile(milliseconds, 99)),
+    }

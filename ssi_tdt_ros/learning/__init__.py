@@ -1,0 +1,1 @@
+"""The mathematics: tensor products, graphs, embedding, classifier and improvement."""

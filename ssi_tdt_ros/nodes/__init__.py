@@ -1,0 +1,1 @@
+"""The ROS 2 nodes, and the plain objects that they call."""

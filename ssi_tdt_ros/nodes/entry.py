@@ -1,0 +1,70 @@
+"""Starting and ending a ROS process."""
+
+import importlib
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.one_core import use_one_core
+
+_SIGNAL_POLL_SECONDS = 0.1
+
+
+@contextmanager
+def ros_node(name: str, ros_args: Sequence[str] = ()) -> Iterator[tuple[Any, Any]]:
+    """A node and its executor. Signals stay ours: rclpy's would bar a last message."""
+    try:
+        import rclpy
+        import ssi_tdt_ros.msg  # noqa: F401
+        from rclpy.executors import SingleThreadedExecutor
+        from rclpy.signals import SignalHandlerOptions
+    except ImportError as error:
+        raise InputError(
+            f"this needs ROS 2 and the built package ({error}); "
+            "source your workspace, or put ./run exec before the command"
+        ) from error
+    context = rclpy.Context()
+    try:
+        rclpy.init(
+            args=[name, *ros_args], context=context, signal_handler_options=SignalHandlerOptions.NO
+        )
+    except RuntimeError as error:
+        raise InputError(f"ROS refuses its arguments: {' '.join(str(error).split())}") from error
+    try:
+        node, executor = (
+            rclpy.create_node(name, context=context),
+            SingleThreadedExecutor(context=context),
+        )
+        executor.add_node(node)
+        try:
+            yield node, executor
+        finally:
+            executor.shutdown()
+            node.destroy_node()
+    finally:
+        context.try_shutdown()
+
+
+def run_node(name: str, ros_args: Sequence[str] | None = None) -> int:
+    """Serve the module of this name until SIGINT, SIGTERM or SIGHUP."""
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda received, _: signals.append(received))
+    use_one_core()
+    try:
+        with ros_node(name, sys.argv[1:] if ros_args is None else ros_args) as (node, executor):
+            module = importlib.import_module(f"ssi_tdt_ros.nodes.{name}")
+            with module.serve(node):
+                while not signals:
+                    executor.spin_once(timeout_sec=_SIGNAL_POLL_SECONDS)
+    except InputError as error:
+        print(f"{name}: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    raise SystemExit(run_node(sys.argv[1], sys.argv[2:]))

@@ -1,0 +1,65 @@
+"""An example node: starts the tracker on a detector's best detection of one class."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from rclpy.qos import qos_profile_sensor_data
+from vision_msgs.msg import Detection2DArray
+
+from ssi_tdt_ros.msg import Track
+from ssi_tdt_ros.nodes.options import HandoverOptions
+from ssi_tdt_ros.nodes.parameters import Parameters
+from ssi_tdt_ros.srv import InitTrack
+
+RETRY_SECONDS = 1.0
+
+
+class HandoverNode:
+    def __init__(self, node: Any) -> None:
+        self._node = node
+        self._options = Parameters(node, HandoverOptions)
+        self._client = node.create_client(InitTrack, "tracker/init")
+        self._tracker_is_idle = self._handed_over = False
+        self._asked = -math.inf
+        node.create_subscription(Track, "tracker/track", self._on_track, 1)
+        node.create_subscription(
+            Detection2DArray, "detections", self._on_detections, qos_profile_sensor_data
+        )
+
+    def _on_track(self, track: Any) -> None:
+        # Not on LOST: the tracker is still looking for this target, and a detector finds any.
+        self._tracker_is_idle = track.state == Track.IDLE
+
+    def _on_detections(self, message: Any) -> None:
+        options = self._options.value
+        wanted = self._tracker_is_idle and (options.repeat or not self._handed_over)
+        if not wanted or time.monotonic() - self._asked < RETRY_SECONDS:
+            return
+        candidates = [
+            (result.hypothesis.score, detection.bbox)
+            for detection in message.detections
+            for result in detection.results
+            if result.hypothesis.class_id == options.class_name
+            and result.hypothesis.score >= options.min_score
+        ]
+        if not (candidates and self._client.service_is_ready()):
+            return
+        _, box = max(candidates, key=lambda candidate: candidate[0])
+        request = InitTrack.Request(stamp=message.header.stamp, label=options.class_name)
+        request.width, request.height = box.size_x, box.size_y
+        request.x = box.center.position.x - box.size_x / 2
+        request.y = box.center.position.y - box.size_y / 2
+        self._asked = time.monotonic()
+        self._client.call_async(request).add_done_callback(self._on_answer)
+
+    def _on_answer(self, future: Any) -> None:
+        self._handed_over |= future.result().success
+        self._node.get_logger().info(future.result().message)
+
+
+@contextmanager
+def serve(node: Any) -> Iterator[HandoverNode]:
+    yield HandoverNode(node)

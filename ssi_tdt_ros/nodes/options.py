@@ -1,0 +1,72 @@
+"""The nodes' parameters."""
+
+from dataclasses import dataclass
+
+from ssi_tdt_ros.tracking.settings import Validated, setting
+
+
+@dataclass(frozen=True)
+class CameraOptions(Validated):
+    image_transport: str = setting(
+        "raw", "compressed reads image/compressed", choices=("raw", "compressed"), read_only=True
+    )
+    image_reliability: str = setting(
+        "auto",
+        "auto matches the publishers, and is best effort where they differ",
+        choices=("auto", "reliable", "best_effort"),
+    )
+
+
+@dataclass(frozen=True)
+class TrackerOptions(CameraOptions):
+    depth_transport: str = setting(
+        "raw",
+        "other than raw, the subtopic of depth to read",
+        choices=("raw", "compressedDepth", "compressed"),
+        read_only=True,
+    )
+    lost_timeout: float = setting(
+        30.0, "seconds LOST before the track ends in IDLE; 0 for never", between=(0, 86400)
+    )
+    frame_timeout: float = setting(
+        1.0, "seconds without a frame before the track reads LOST", between=(0.1, 600)
+    )
+    history_megabytes: int = setting(
+        48,
+        "memory for recent frames, on which a late box can start",
+        between=(0, 4096),
+        read_only=True,
+    )
+    target_height: float = setting(
+        0.0,
+        "the target's height in metres, for a range without depth; 0 for unknown",
+        between=(0, 100),
+    )
+    max_depth_age: float = setting(
+        0.25, "seconds that depth may be older or newer than the image", between=(0, 10)
+    )
+    image_geometry: str = setting(
+        "auto",
+        "rectified uses camera_info's P, raw its K and D; auto looks for rect in the topic's name",
+        choices=("auto", "raw", "rectified"),
+    )
+
+
+@dataclass(frozen=True)
+class FollowerOptions(Validated):
+    distance: float = setting(1.5, "metres to keep from the target", between=(0.2, 50))
+    max_speed: float = setting(0.6, "m/s forwards", between=(0, 10))
+    max_reverse_speed: float = setting(0.2, "m/s backwards; 0 never backs away", between=(0, 10))
+    max_turn_rate: float = setting(1.0, "rad/s", between=(0, 10))
+    max_acceleration: float = setting(0.8, "m/s²; a stop is never limited", between=(0.01, 20))
+    max_turn_acceleration: float = setting(3.0, "rad/s²", between=(0.01, 50))
+    track_timeout: float = setting(0.4, "seconds after which a track is stale", between=(0.02, 5))
+    stamped: bool = setting(False, "publish TwistStamped, not Twist", read_only=True)
+    base_frame: str = setting("base_link", "the frame_id of a TwistStamped")
+
+
+@dataclass(frozen=True)
+class HandoverOptions(Validated):
+    class_name: str = setting("person", "the class_id to hand over")
+    min_score: float = setting(0.5, "detections that score less are ignored", between=(0, 1))
+    repeat: bool = setting(False, "pick a new target whenever the tracker is IDLE, not just once")

@@ -1,0 +1,131 @@
+"""A recording as a camera."""
+
+import time
+from collections.abc import Iterable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from rclpy.serialization import serialize_message
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import Image
+from std_msgs.msg import Float32, Header
+from vision_msgs.msg import Detection2DArray
+
+from ssi_tdt_ros.camera.messages import nanoseconds
+from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.msg import Track
+from ssi_tdt_ros.nodes.client import ANSWER_SECONDS, InitClient, spin_for, spin_until, time_message
+from ssi_tdt_ros.nodes.outputs import image_message
+from ssi_tdt_ros.recordings.frames import Frame
+from ssi_tdt_ros.tracking import Box
+from ssi_tdt_ros.tracking.timeline import Timeline
+
+if TYPE_CHECKING:
+    from ssi_tdt_ros.recordings.bag_writer import BagWriter
+
+SETTLE_SECONDS = 0.5  # the other side of a match can learn of it later than we do
+TRACKER_GRACE_SECONDS = 5.0  # a viewer that subscribes first must not start the replay
+_RECORDED = {
+    "track": (Track, "ssi_tdt_ros/msg/Track"),
+    "detections": (Detection2DArray, "vision_msgs/msg/Detection2DArray"),
+    "confidence": (Float32, "std_msgs/msg/Float32"),
+}
+
+
+class Replay:
+    def __init__(
+        self, node: Any, executor: Any, tracker: str, clock: bool, bag: "BagWriter | None"
+    ) -> None:
+        self._node, self._executor, self._bag = node, executor, bag
+        self._track_topic = node.resolve_topic_name(f"{tracker}/track")
+        self._answered: int | None = None
+        self._bag_time = 0
+        node.create_subscription(Track, self._track_topic, self._on_track, 100)
+        for name, (kind, type_name) in _RECORDED.items() if bag else ():
+            topic = node.resolve_topic_name(f"{tracker}/{name}")
+            node.create_subscription(kind, topic, partial(self._record, topic, type_name), 100)
+        self._init = InitClient(node, executor, tracker)
+        self._clock = node.create_publisher(Clock, "/clock", 10) if clock else None
+        self._images = node.create_publisher(Image, "image", 10)
+
+    def play(
+        self, frames: Iterable[Frame], box: Box | None, lockstep: bool, rate: float, wait: float
+    ) -> int:
+        """Returns how many frames were published."""
+        timeline, began, count, stamp, has_tracker = Timeline(), 0.0, 0, None, False
+        try:
+            for frame in frames:
+                message = image_message(
+                    frame.image, Header(stamp=time_message(frame.stamp), frame_id=frame.frame_id)
+                )
+                if count == 0:
+                    has_tracker = self._await_subscriber(bool(lockstep or box or self._bag), wait)
+                due = began + timeline.advance(frame.stamp) / rate
+                if count and not lockstep:
+                    self._executor.spin_once(timeout_sec=0)
+                    spin_for(self._executor, due - time.monotonic())
+                self._publish(frame, message)
+                stamp = frame.stamp
+                if lockstep or (count == 0 and has_tracker):
+                    self._await_answer(frame)
+                if count == 0:
+                    if box is not None:
+                        self._init.start(box, frame.stamp)
+                    began = time.monotonic()
+                count += 1
+        except InputError:
+            spin_for(self._executor, SETTLE_SECONDS if count else 0)
+            raise
+        spin_until(self._executor, lambda: self._answered == stamp, SETTLE_SECONDS)
+        spin_for(self._executor, SETTLE_SECONDS / 2)
+        return count
+
+    def _publish(self, frame: Frame, message: Any) -> None:
+        self._answered = None
+        self._bag_time = frame.stamp if frame.recorded is None else frame.recorded
+        if self._clock is not None:
+            self._clock.publish(Clock(clock=message.header.stamp))
+        self._images.publish(message)
+
+    def _await_subscriber(self, needs_tracker: bool, wait: float) -> bool:
+        """Whether the tracker is among the subscribers."""
+        topic, node = self._images.topic_name, self._node
+
+        def tracker_listens() -> bool:
+            trackers = node.get_publishers_info_by_topic(self._track_topic)
+            listeners = node.get_subscriptions_info_by_topic(topic)
+            return bool(
+                _names(trackers) & _names(listeners) and self._images.get_subscription_count()
+            )
+
+        node.get_logger().info(f"waiting for a subscriber on {topic}")
+        grace_ends = time.monotonic() + min(TRACKER_GRACE_SECONDS, wait / 2)
+
+        def ready() -> bool:
+            anyone_will_do = not needs_tracker and time.monotonic() > grace_ends
+            return tracker_listens() or (
+                anyone_will_do and self._images.get_subscription_count() > 0
+            )
+
+        if not spin_until(self._executor, ready, wait):
+            who = f"a tracker that publishes {self._track_topic}" if needs_tracker else "anything"
+            raise InputError(f"waited {wait:g} s in vain for {who} to subscribe to {topic}")
+        spin_for(self._executor, SETTLE_SECONDS)
+        return tracker_listens()
+
+    def _await_answer(self, frame: Frame) -> None:
+        if not spin_until(self._executor, lambda: self._answered == frame.stamp, ANSWER_SECONDS):
+            raise InputError(
+                f"no answer to frame {frame.index} on {self._track_topic} within {ANSWER_SECONDS:g} s"
+            )
+
+    def _on_track(self, track: Any) -> None:
+        self._answered = nanoseconds(track.header.stamp)
+
+    def _record(self, topic: str, type_name: str, message: Any) -> None:
+        if self._bag is not None:
+            self._bag.write(topic, type_name, self._bag_time, serialize_message(message))
+
+
+def _names(endpoints: Iterable[Any]) -> set[tuple[str, str]]:
+    return {(each.node_namespace, each.node_name) for each in endpoints}

@@ -1,0 +1,1 @@
+"""Videos, image folders and bags as one stream of stamped frames; result files."""

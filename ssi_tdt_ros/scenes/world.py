@@ -1,0 +1,120 @@
+"""A flat world with a robot, its target, a pillar and a look-alike, seen by an RGB-D camera."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.scenes.painting import backdrop, figure, is_visible, paste, pillar, with_noise
+from ssi_tdt_ros.tracking import Box
+
+SIZE = (424, 320)
+FOCAL = 260.0
+CAMERA_MATRIX = [FOCAL, 0.0, (SIZE[0] - 1) / 2, 0.0, FOCAL, (SIZE[1] - 1) / 2, 0.0, 0.0, 1.0]
+FRAME_SECONDS = 1 / 20
+STORY_SECONDS = 20.0
+PERSON = (0.5, 1.25)  # metres wide and high
+PILLAR = (0.5, 2.4)
+CAMERA_HEIGHT = PERSON[1] / 2
+_SCENERY_MILLIMETRES = 15000
+_NEAREST_DRAWN = 0.2
+
+
+@dataclass(frozen=True)
+class View:
+    image: Array
+    depth: Array  # millimetres
+    target: Box | None  # None where it cannot be seen
+
+
+class World:
+    """x is ahead of the robot's start and y to its left. The target walks behind the pillar,
+    is crossed by the look-alike and stops; or, with `approaching`, walks up to the robot."""
+
+    def __init__(self, seed: int, approaching: bool = False) -> None:
+        rng = self._rng = np.random.default_rng(seed)
+        side, (a, b, c, d) = rng.choice((-1, 1)), rng.uniform(-1, 1, 4)
+        self.seconds = 0.0
+        self.robot = np.zeros(3)  # x, y, heading
+        # (seconds, x, y)
+        self._target_path = np.array(
+            [(0, 4.2 + 0.2 * a, -0.6), (1, 4.2 + 0.2 * a, -0.6), (7, 4.8, 2.2 + 0.3 * b),
+             (15, 6.3 + 0.4 * c, 2.6 + 0.6 * d)]
+        ) * (1, 1, side)  # fmt: skip
+        self._pillar = np.array([3.5, side * (0.75 + 0.1 * c)])
+        meeting = 11 + d
+        x, y = _along(self._target_path, meeting)
+        self._look_alike_path = np.array(
+            [(meeting - 4, x - 0.2, y + 2.6 * side), (meeting + 4, x - 0.6, y - 2.6 * side)]
+        )
+        if approaching:
+            self._target_path = np.array([(0, 5.0, 0), (1, 5.0, 0), (4.5, 2.2 + 0.2 * a, 0.2 * b)])
+            self._pillar = np.array([6.0, 3.0])
+        self._sprites = figure(seed), figure(seed, 1), pillar(seed)
+        self._panorama = backdrop(seed, round(2 * math.pi * FOCAL), SIZE[1])
+        across, down = np.meshgrid(*(np.arange(side) - (side - 1) / 2 for side in SIZE))
+        self._panorama_x = (FOCAL * np.arctan(across / FOCAL)).astype(np.float32)
+        self._panorama_y = (down * FOCAL / np.hypot(across, FOCAL) + (SIZE[1] - 1) / 2).astype(
+            np.float32
+        )
+
+    @property
+    def finished(self) -> bool:
+        return self.seconds >= STORY_SECONDS
+
+    @property
+    def target_distance(self) -> float:
+        return float(np.linalg.norm(_along(self._target_path, self.seconds) - self.robot[:2]))
+
+    def step(self, speed: float, turn_rate: float) -> None:
+        heading = self.robot[2]
+        self.robot += FRAME_SECONDS * np.array(
+            [speed * math.cos(heading), speed * math.sin(heading), turn_rate]
+        )
+        self.seconds += FRAME_SECONDS
+
+    def view(self) -> View:
+        columns = self._panorama_x - np.float32(FOCAL * self.robot[2])
+        image = cv2.remap(
+            self._panorama, columns, self._panorama_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP
+        )
+        depth = np.full(image.shape[:2], _SCENERY_MILLIMETRES, np.uint16)
+        places = (
+            _along(self._target_path, self.seconds),
+            _along(self._look_alike_path, self.seconds),
+            self._pillar,
+        )
+        things = [
+            self._project(place, size)
+            for place, size in zip(places, (PERSON, PERSON, PILLAR), strict=True)
+        ]
+        seen = np.zeros(depth.shape, bool)
+        for index in sorted(range(len(things)), key=lambda i: -things[i][0]):
+            ahead, box = things[index]
+            if ahead > _NEAREST_DRAWN:
+                covered = paste(image, self._sprites[index], box)
+                depth[covered] = round(1000 * ahead)
+                seen = covered if index == 0 else seen & ~covered
+        box = things[0][1]
+        return View(
+            with_noise(image, self._rng),
+            depth,
+            box if is_visible(seen, self._sprites[0], box) else None,
+        )
+
+    def _project(self, place: Array, size: tuple[float, float]) -> tuple[float, Box]:
+        (x, y), heading = place - self.robot[:2], self.robot[2]
+        ahead = float(x * math.cos(heading) + y * math.sin(heading))
+        left = float(y * math.cos(heading) - x * math.sin(heading))
+        scale = FOCAL / max(ahead, _NEAREST_DRAWN)
+        corner = (
+            SIZE[0] / 2 - (left + size[0] / 2) * scale,
+            SIZE[1] / 2 - (size[1] - CAMERA_HEIGHT) * scale,
+        )
+        return ahead, Box(*corner, size[0] * scale, size[1] * scale)
+
+
+def _along(path: Array, seconds: float) -> Array:
+    return np.array([np.interp(seconds, path[:, 0], path[:, axis]) for axis in (1, 2)])

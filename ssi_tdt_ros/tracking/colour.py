@@ -1,0 +1,58 @@
+"""How likely each colour is to be the target's."""
+
+import cv2
+import numpy as np
+
+from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.pose import Pose
+
+BINS = 16  # a channel
+RATE = 0.09  # at each update
+FIRST_SHARE = 0.25
+UNSEEN = 1e-4  # a colour seen nowhere has a likelihood of 1/3
+
+# The histograms come from a window of 52 px in which the box spans 24.
+_WINDOW, _BOX = 52, 24
+_CORE = np.s_[16:36, 16:36]
+_SURROUND = np.ones((_WINDOW, _WINDOW), bool)
+_SURROUND[13:39, 13:39] = False
+_BIN_OF = (np.arange(256) // (256 // BINS)).astype(np.uint8)
+_BIN_WEIGHTS = np.array([[BINS * BINS, BINS, 1]], np.float32)
+
+
+class ColourModel:
+    def __init__(self, picture: Picture, pose: Pose) -> None:
+        self._first, self._background = _histograms(picture, pose)
+        self._target = self._first.copy()
+        self._tabulate()
+
+    def likelihood(self, image: Array) -> Array:
+        likelihood: Array = self._table.take(_bins(image))
+        return likelihood
+
+    def learn(self, picture: Picture, pose: Pose) -> None:
+        for mean, new in zip(
+            (self._target, self._background), _histograms(picture, pose), strict=True
+        ):
+            mean += RATE * (new - mean)
+            mean[mean < 1e-9] = 0  # denormal floats are slow
+        self._tabulate()
+
+    def _tabulate(self) -> None:
+        target = self._target + FIRST_SHARE * (self._first - self._target)
+        self._table = (target + UNSEEN) / (target + self._background + 3 * UNSEEN)
+
+
+def _bins(image: Array) -> Array:
+    bins: Array = cv2.transform(cv2.LUT(image, _BIN_OF).astype(np.uint16), _BIN_WEIGHTS)
+    return bins
+
+
+def _histograms(picture: Picture, pose: Pose) -> tuple[Array, Array]:
+    bins = _bins(picture.window(pose, _WINDOW / _BOX, _WINDOW / _BOX, (_WINDOW, _WINDOW)))
+    target, background = (
+        np.bincount(part, minlength=BINS**3).astype(np.float32) / len(part)
+        for part in (bins[_CORE].ravel(), bins[_SURROUND])
+    )
+    return target, background

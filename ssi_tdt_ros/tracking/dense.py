@@ -1,0 +1,240 @@
+"""The default preset's search: every shift of a window, scored by one correlation."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+import cv2
+import numpy as np
+
+from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.learning.covariance import log_covariances
+from ssi_tdt_ros.learning.learner import Recipe
+from ssi_tdt_ros.learning.tensors import flat
+from ssi_tdt_ros.tracking.colour import ColourModel
+from ssi_tdt_ros.tracking.correlation import correlate, peaks, vertex
+from ssi_tdt_ros.tracking.features import (
+    CELL,
+    CHANNELS,
+    CUES,
+    GRADIENTS,
+    OUTSIDE_LIKELIHOOD,
+    Features,
+)
+from ssi_tdt_ros.tracking.grid import Grid
+from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.pose import Pose
+from ssi_tdt_ros.tracking.sighting import Query, Sighting
+
+RADIUS = 11  # cells
+TILE_RADIUS = 27
+COLOUR_MIX = 0.85  # of the usual score
+TILE_COLOUR_MIX = 1.5
+SURROUND_SHARE = 0.5
+LABEL_WIDTH = 0.11  # of the target's size
+RIVAL_DISTANCE = 4  # cells
+CLOSE_CALL = 0.45  # of the usual score
+LIKENESS_WEIGHT = 4.0
+
+SCALE_STEP, SCALE_GAIN = 0.04, 0.7
+ASPECT_GAIN = 0.6
+TURN_STEP, TURN_GAIN = 0.1, 0.35
+RESTORING = 0.012  # toward the first aspect and angle
+SHAPE_COLOUR = 1.0
+SHAPE_TEMPLATE = 0.5
+TEMPLATE_RATE, TEMPLATE_FIRST_SHARE = 0.036, 0.25
+
+SPATIAL_RANK, CHANNEL_RANK = 0.75, 14
+REGULARISER, RIDGE, RATE = 0.2, 0.07, 0.028
+UPDATE_INTERVAL = 3
+
+
+class DenseSearch:
+    def __init__(self, picture: Picture, pose: Pose) -> None:
+        grid = self._grid = Grid(pose.w, pose.h)
+        ranks = round(SPATIAL_RANK * grid.rows), round(SPATIAL_RANK * grid.columns), CHANNEL_RANK
+        self.recipe, self.update_interval = Recipe(ranks, REGULARISER, RIDGE, RATE), UPDATE_INTERVAL
+        self._features = Features(ColourModel(picture, pose), self._window(picture, pose, 1))
+        self._taper = np.repeat(grid.taper[..., None], CHANNELS, axis=2)
+        self._taper /= max(float(np.linalg.norm(self.sample(picture, pose)[..., :GRADIENTS])), 1.0)
+        self._first = self.sample(picture, pose)
+        self._template = self._first.copy()
+        self._first_aspect = pose.w / pose.h
+        self._turning = False
+
+    def sample(self, picture: Picture, pose: Pose) -> Array:
+        sample: Array = self._samples(picture, [pose])[0][0]
+        return sample
+
+    def tile_size(self, pose: Pose) -> tuple[float, float]:
+        grid = self._grid
+        return (
+            2 * TILE_RADIUS * pose.w / grid.target_columns,
+            2 * TILE_RADIUS * pose.h / grid.target_rows,
+        )
+
+    def describe(self, samples: Array) -> Array:
+        cues = samples[..., CUES] / self._taper[..., CUES]
+        return log_covariances(cues.reshape(len(samples), -1, cues.shape[-1]), self._grid.blocks)
+
+    def look(self, picture: Picture, guess: Pose, query: Query) -> Sighting:
+        grid, radius = self._grid, TILE_RADIUS if query.spread is None else RADIUS
+        features, likelihood = self._features(self._window(picture, guess, radius))
+        if (outside := picture.outside(guess, *self._span(radius))) is not None:
+            features[outside], likelihood[outside] = 0, OUTSIDE_LIKELIHOOD
+        scores = correlate(features, query.filter * self._taper)
+        colours = self._colour_scores(likelihood, len(scores))
+        mix = TILE_COLOUR_MIX if query.spread is None else COLOUR_MIX
+        merit = ranking = scores + mix * query.usual_score * colours
+        if query.spread is not None:
+            ranking = merit * self._bell(radius, 0, 0, query.spread)
+        row, column = self._choose(ranking, features, query)
+        # The prior only chooses among peaks; it must not drag one toward the guess.
+        top, left = max(row - 1, 0), max(column - 1, 0)
+        x, y = cv2.minMaxLoc(merit[top : row + 2, left : column + 2])[3]
+        row, column = top + y, left + x
+        down = (
+            row
+            - radius
+            + (vertex(*merit[row - 1 : row + 2, column].tolist()) if 0 < row < 2 * radius else 0)
+        )
+        across = (
+            column
+            - radius
+            + (
+                vertex(*merit[row, column - 1 : column + 2].tolist())
+                if 0 < column < 2 * radius
+                else 0
+            )
+        )
+        elsewhere = cv2.circle(scores.copy(), (column, row), RIVAL_DISTANCE, -1.0, cv2.FILLED)
+        return Sighting(
+            guess.moved(across / grid.target_columns, down / grid.target_rows),
+            self._crops(features, [(row, column)])[0],
+            float(scores[row, column]),
+            float(elsewhere.max()),
+            partial(self._mistakes, guess, features, likelihood, scores),
+            float(colours[row, column]),
+        )
+
+    def settle(self, picture: Picture, sighting: Sighting, query: Query) -> Sighting:
+        """Try two scales, and by turns two aspects or two angles."""
+        pose, self._turning = sighting.pose, not self._turning
+        aspect, turn = (0.0, TURN_STEP) if self._turning else (SCALE_STEP, 0.0)
+        poses = [pose, pose.reshaped(-SCALE_STEP), pose.reshaped(SCALE_STEP)]
+        poses += [pose.reshaped(0, -aspect, -turn), pose.reshaped(0, aspect, turn)]
+        samples, likelihoods, contrast = self._samples(picture, poses)
+        vectors = flat(samples)
+        scores = vectors @ query.filter.ravel()
+        template = (self._template + TEMPLATE_FIRST_SHARE * (self._first - self._template)).ravel()
+        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors) * (template @ template)) + 1e-6
+        merits = scores + SHAPE_TEMPLATE * (vectors @ template) / lengths
+        merits += SHAPE_COLOUR * (flat(likelihoods) @ self._grid.centre_surround.ravel())
+        here, smaller, larger, less, more = merits.tolist()
+        scale, step = (
+            SCALE_GAIN * SCALE_STEP * vertex(smaller, here, larger),
+            vertex(less, here, more),
+        )
+        if self._turning:
+            pose = pose.reshaped(
+                scale, 0, TURN_GAIN * turn * step - RESTORING * math.sin(pose.angle)
+            )
+        else:
+            stretch = math.log(pose.w / pose.h / self._first_aspect)
+            pose = pose.reshaped(scale, ASPECT_GAIN * aspect * step - RESTORING * stretch)
+        score = max(sighting.score, float(scores[0]))
+        return replace(sighting, pose=pose, sample=samples[0], score=score, contrast=contrast)
+
+    def learn(self, picture: Picture, sighting: Sighting) -> None:
+        self._template += TEMPLATE_RATE * (sighting.sample - self._template)
+        self._features.colours.learn(picture, sighting.pose)
+
+    def _choose(self, ranking: Array, features: Array, query: Query) -> tuple[int, int]:
+        if query.likeness is None:
+            return divmod(int(ranking.argmax()), ranking.shape[1])
+        places = peaks(ranking, 3, apart=2)
+        places = [
+            p for p in places if ranking[p] >= ranking[places[0]] - CLOSE_CALL * query.usual_score
+        ]
+        if len(places) == 1:
+            return places[0]
+        merits = np.array([ranking[place] for place in places]) / query.usual_score
+        return places[
+            int((merits + LIKENESS_WEIGHT * query.likeness(self._crops(features, places))).argmax())
+        ]
+
+    def _mistakes(
+        self,
+        centre: Pose,
+        features: Array,
+        likelihood: Array,
+        scores: Array,
+        target: Pose,
+        count: int,
+    ) -> tuple[Array, Array]:
+        grid, (across, down) = self._grid, centre.offset_of(target)
+        deserved = self._bell(
+            len(scores) // 2, across * grid.target_columns, down * grid.target_rows, LABEL_WIDTH
+        )
+        excess = scores - deserved * min(1.0, float(scores.max()))
+        excess[deserved > 0.6] = -np.inf
+        row, column = divmod(int(deserved.argmax()), len(scores))
+        places = peaks(excess, count - 1)
+        samples = self._crops(features, [*places, (row, column)])
+        # The last is the target's place with the target wiped out: what surrounds it must not score.
+        mask = grid.inner * likelihood[row : row + grid.rows, column : column + grid.columns]
+        mask = np.minimum(1.5 * mask / mask.max(), 1)[..., None]
+        cells = features.reshape(-1, CHANNELS)
+        mean_cell = np.full(len(cells), 1 / len(cells), np.float32) @ cells
+        samples[-1] += mask * (mean_cell * self._taper - samples[-1])
+        return samples, np.array([*(deserved[place] for place in places), 0], np.float32)
+
+    def _bell(self, radius: int, across: float, down: float, width: float) -> Array:
+        """A Gaussian over the shifts. Its centre is in cells, its width in target sizes."""
+        offsets = np.arange(-radius, radius + 1) - np.array([[down], [across]])
+        exponents = np.minimum(offsets**2 / (2 * width**2 * self._grid.target_cells), 20)
+        rows, columns = np.exp(-exponents).astype(np.float32)
+        bell: Array = rows[:, None] * columns
+        return bell
+
+    def _colour_scores(self, likelihood: Array, count: int) -> Array:
+        """At each shift, the box's mean likelihood less a share of that of a box twice as large."""
+        grid, means = self._grid, []
+        for extent in (0.9, 1.8):
+            rows, columns = (
+                max(1, round(extent * side)) for side in (grid.target_rows, grid.target_columns)
+            )
+            rows, columns = rows + (grid.rows - rows) % 2, columns + (grid.columns - columns) % 2
+            blurred = cv2.blur(likelihood, (columns, rows))
+            means.append(blurred[grid.rows // 2 :, grid.columns // 2 :][:count, :count])
+        scores: Array = means[0] - SURROUND_SHARE * means[1]
+        return scores
+
+    def _crops(self, features: Array, places: list[tuple[int, int]]) -> Array:
+        rows, columns = self._grid.rows, self._grid.columns
+        crops = np.array(
+            [features[top : top + rows, left : left + columns] for top, left in places]
+        )
+        crops *= self._taper
+        return crops
+
+    def _samples(self, picture: Picture, poses: list[Pose]) -> tuple[Array, Array, float]:
+        """Samples, their likelihoods, and the first one's contrast, from one stack of windows."""
+        windows = [self._window(picture, pose, 1) for pose in poses]
+        features, likelihood = self._features(np.concatenate(windows))
+        shape = len(poses), self._grid.rows + 2, self._grid.columns + 2
+        samples = features.reshape(*shape, CHANNELS)[:, 1:-1, 1:-1] * self._taper
+        if (outside := picture.outside(poses[0], *self._span(0))) is not None:
+            samples[:, outside] = 0
+        contrast = float(cv2.meanStdDev(windows[0])[1].max())
+        return samples, likelihood.reshape(shape)[:, 1:-1, 1:-1], contrast
+
+    def _span(self, margin: int) -> tuple[float, float, tuple[int, int]]:
+        """A sample with a margin of cells: its extent in target widths and heights, and its cells."""
+        grid = self._grid
+        rows, columns = grid.rows + 2 * margin, grid.columns + 2 * margin
+        return columns / grid.target_columns, rows / grid.target_rows, (rows, columns)
+
+    def _window(self, picture: Picture, pose: Pose, margin: int) -> Array:
+        across, down, (rows, columns) = self._span(margin)
+        return picture.window(pose, across, down, (CELL * rows, CELL * columns))

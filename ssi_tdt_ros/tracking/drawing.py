@@ -1,0 +1,43 @@
+"""An estimate drawn on its frame."""
+
+import cv2
+import numpy as np
+
+from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.tracking.estimate import Box, Estimate, State
+
+STATE_COLOURS = {
+    State.TRACKING: (80, 220, 60),
+    State.UNCERTAIN: (0, 190, 255),
+    State.LOST: (70, 70, 240),
+}
+
+
+def displayable(image: Array) -> Array:
+    """An 8-bit BGR copy."""
+    if image.dtype != np.uint8:
+        image = cv2.normalize(image, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+    result: Array = cv2.cvtColor(image, cv2.COLOR_GRAY2BGR) if image.ndim == 2 else image.copy()
+    return result
+
+
+def draw_box(canvas: Array, box: Box, colour: tuple[int, int, int]) -> None:
+    x, y, w, h = (round(value) for value in box)
+    cv2.rectangle(canvas, (x, y), (x + w, y + h), colour, max(2, canvas.shape[1] // 320))
+
+
+def annotate(image: Array, estimate: Estimate | None, label: str = "") -> Array:
+    """No estimate means that there is no track."""
+    canvas = displayable(image)
+    colour, text = (255, 255, 255), "IDLE"
+    if estimate is not None:
+        colour = STATE_COLOURS[estimate.state]
+        text = f"{estimate.state.name} {estimate.confidence:.2f} {label}".strip()
+        if estimate.state != State.LOST:
+            draw_box(canvas, estimate.box, colour)
+    scale = max(0.5, canvas.shape[1] / 1000)
+    font, weight = cv2.FONT_HERSHEY_SIMPLEX, round(2 * scale)
+    (width, height), descent = cv2.getTextSize(text, font, scale, weight)
+    cv2.rectangle(canvas, (0, 0), (width + 12, height + descent + 8), (0, 0, 0), cv2.FILLED)
+    cv2.putText(canvas, text, (6, height + 5), font, scale, colour, weight, cv2.LINE_AA)
+    return canvas

@@ -1,0 +1,67 @@
+"""What the tracker is given and what it answers."""
+
+import enum
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ssi_tdt_ros.errors import InputError
+
+MIN_SIDE = 4
+
+
+class State(enum.IntEnum):
+    """The values are those of Track.msg."""
+
+    TRACKING = 1
+    UNCERTAIN = 2
+    LOST = 3
+
+
+class Box(NamedTuple):
+    """Pixels from the image's top-left corner."""
+
+    x: float
+    y: float
+    w: float
+    h: float
+
+
+@dataclass(frozen=True)
+class Estimate:
+    box: Box
+    confidence: float
+    state: State
+
+
+def parse_box(text: str) -> Box:
+    """From "x,y,w,h", with or without brackets and spaces."""
+    try:
+        return Box(*map(float, text.strip("[]() ").replace(",", " ").split()))
+    except (TypeError, ValueError):
+        raise InputError(f"a box is four numbers x,y,w,h; got {text!r}") from None
+
+
+def clipped_box(values: Iterable[float], width: int, height: int) -> Box:
+    """The part of a starting box that lies in the image, or an error that says why none does."""
+    try:
+        x, y, w, h = (float(value) for value in values)
+    except (TypeError, ValueError):
+        raise InputError(f"a box is four numbers x, y, w, h; got {values!r}") from None
+    name = f"box {x:g},{y:g},{w:g},{h:g}"
+    if not all(map(math.isfinite, (x, y, w, h))):
+        raise InputError(f"{name} is not finite")
+    if w <= 0 or h <= 0:
+        raise InputError(f"{name} is empty; its width and height must be positive")
+    if min(w, h) < MIN_SIDE:
+        raise InputError(f"{name} is too small: under {MIN_SIDE} px a side")
+    left, top, right, bottom = max(x, 0.0), max(y, 0.0), min(x + w, width), min(y + h, height)
+    if right <= left or bottom <= top:
+        raise InputError(f"{name} lies outside the {width}×{height} image")
+    if min(right - left, bottom - top) < MIN_SIDE - 1e-9:
+        raise InputError(
+            f"{name} lies almost outside the {width}×{height} image: "
+            f"under {MIN_SIDE} px a side is left"
+        )
+    return Box(left, top, right - left, bottom - top)

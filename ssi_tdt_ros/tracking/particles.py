@@ -1,0 +1,144 @@
+"""The paper preset's search: grey patches under a particle filter."""
+
+from functools import partial
+
+import cv2
+import numpy as np
+
+from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.learning.covariance import log_covariances
+from ssi_tdt_ros.learning.learner import Recipe
+from ssi_tdt_ros.learning.tensors import flat
+from ssi_tdt_ros.tracking.grid import quarter_blocks
+from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.pose import Pose
+from ssi_tdt_ros.tracking.sighting import Query, Sighting
+
+SIDE = 32
+CONTEXT = 1.3  # a patch spans this many of the box's sides
+LOCAL_WIDTH = 3.0  # patch pixels over which brightness and contrast are evened out
+NOISE_FLOOR = 6.0  # grey levels
+
+# Annealing layers: particles, and their noise in position (box sides), log scale and log aspect.
+LAYERS = ((350, 0.25, 0.0, 0.0), (150, 0.04, 0.015, 0.007), (100, 0.015, 0.01, 0.005))
+TILE_REACH = 1.0  # box sides
+SHARPNESS = 20.0  # of the likelihood exp(SHARPNESS · score / usual score)
+SHAPE_GAIN = 0.6
+LABEL_WIDTH = 0.07
+MISTAKES_APART = 0.12
+RIVAL_DISTANCE = 0.4
+
+RANK, REGULARISER, RIDGE, RATE = 20, 0.3, 0.03, 0.02
+UPDATE_INTERVAL = 2
+
+_REACH = 2.4  # box sides from the guess to the rim of the window that particles are cut from
+
+
+class ParticleSearch:
+    """A particle is (across, down, log scale, log aspect) from the guess."""
+
+    def __init__(self, seed: int) -> None:
+        self.recipe = Recipe((RANK, RANK), REGULARISER, RIDGE, RATE)
+        self.update_interval = UPDATE_INTERVAL
+        self._random = np.random.default_rng(seed)
+        self._blocks = quarter_blocks((SIDE, SIDE), (SIDE / CONTEXT, SIDE / CONTEXT))
+        hann = np.hanning(SIDE + 2)[1:-1]
+        self._taper = (np.outer(hann, hann) ** 0.25).astype(np.float32)
+
+    def sample(self, picture: Picture, pose: Pose) -> Array:
+        sample: Array = self._patches(_window(picture, pose)[0], np.zeros((1, 4)))[0]
+        return sample
+
+    def tile_size(self, pose: Pose) -> tuple[float, float]:
+        return 2 * TILE_REACH * pose.w, 2 * TILE_REACH * pose.h
+
+    def describe(self, samples: Array) -> Array:
+        grey = samples * SIDE
+        down, across = np.gradient(grey, axis=(1, 2))
+        cues = np.stack([grey, across, down, np.abs(across), np.abs(down)], axis=-1)
+        return log_covariances(cues.reshape(len(samples), SIDE * SIDE, -1), self._blocks)
+
+    def look(self, picture: Picture, guess: Pose, query: Query) -> Sighting:
+        window, contrast = _window(picture, guess)
+        squareness = np.array([guess.size / guess.w, guess.size / guess.h])
+        parents, chances, layers = np.zeros((1, 4)), np.ones(1), []
+        for count, shift, scale, aspect in LAYERS:
+            noise = self._random.normal(size=(count, 4)) * (shift, shift, scale, aspect)
+            if not layers and query.spread is None:
+                noise[:, :2] = self._random.uniform(-TILE_REACH, TILE_REACH, (count, 2))
+            elif not layers:
+                noise[:, :2] *= squareness * self._random.choice((0.4, 1.0, 2.0), (count, 1))
+            particles = parents[self._random.choice(len(parents), count, p=chances)] + noise
+            particles[:, :2] = particles[:, :2].clip(-1.5, 1.5)
+            patches = self._patches(window, particles)
+            scores = flat(patches) @ query.filter.ravel()
+            merits = scores / query.usual_score
+            if query.spread is not None:
+                merits = (
+                    merits - np.square(particles[:, :2] / squareness / query.spread).sum(axis=1) / 2
+                )
+            chances = np.exp(SHARPNESS * (merits - merits.max()).astype(float))
+            parents, chances = particles, chances / chances.sum()
+            layers.append((particles, patches, scores))
+        best = parents[chances.argmax()]
+        near = chances * (np.abs(parents[:, :2] - best[:2]).max(axis=1) < MISTAKES_APART)
+        mean = near @ parents / near.sum()
+        sample = self._patches(window, mean[None])[0]
+        places, patches, scores = layers[0]
+        elsewhere = np.abs(places[:, :2] - mean[:2]).max(axis=1) > RIVAL_DISTANCE
+        across, down, scale, aspect = mean.tolist()
+        return Sighting(
+            guess.moved(across, down).reshaped(SHAPE_GAIN * scale, SHAPE_GAIN * aspect),
+            sample,
+            float(np.vdot(sample, query.filter)),
+            float(scores[elsewhere].max(initial=0)),
+            partial(_mistakes, guess, places[:, :2], patches, scores),
+            contrast=contrast,
+        )
+
+    def settle(self, picture: Picture, sighting: Sighting, query: Query) -> Sighting:
+        return sighting  # the particles have tried the sizes already
+
+    def learn(self, picture: Picture, sighting: Sighting) -> None:
+        """Grey patches need no model besides the learner's."""
+
+    def _patches(self, window: Array, particles: Array) -> Array:
+        """n × SIDE × SIDE, each of unit length."""
+        across, down, scale, aspect = particles.T.astype(np.float32)[..., None, None]
+        steps, middle = np.arange(SIDE, dtype=np.float32) - (SIDE - 1) / 2, (len(window) - 1) / 2
+        x = middle + across * (SIDE / CONTEXT) + np.exp(scale + aspect) * steps
+        y = middle + down * (SIDE / CONTEXT) + np.exp(scale - aspect) * steps[:, None]
+        x, y = (np.ascontiguousarray(each).reshape(-1, SIDE) for each in np.broadcast_arrays(x, y))
+        patches: Array = (
+            cv2.remap(window, x, y, cv2.INTER_LINEAR).reshape(-1, SIDE, SIDE) * self._taper
+        )
+        patches /= np.sqrt(np.einsum("nij,nij->n", patches, patches) + 1)[:, None, None]
+        return patches
+
+
+def _window(picture: Picture, pose: Pose) -> tuple[Array, float]:
+    """The surroundings in grey at a patch's scale, locally normalised, and the middle's contrast."""
+    side = round(2 * _REACH * SIDE / CONTEXT)
+    extent = side * CONTEXT / SIDE
+    fine = cv2.cvtColor(
+        picture.window(pose, extent, extent, (2 * side, 2 * side)), cv2.COLOR_BGR2GRAY
+    )
+    grey = cv2.resize(fine, (side, side), interpolation=cv2.INTER_AREA).astype(np.float32)
+    detail = grey - cv2.GaussianBlur(grey, (0, 0), LOCAL_WIDTH)
+    middle = slice((side - SIDE) // 2, (side + SIDE) // 2)
+    spread = np.sqrt(cv2.GaussianBlur(detail * detail, (0, 0), LOCAL_WIDTH) + NOISE_FLOOR**2)
+    return detail / spread, float(grey[middle, middle].std())
+
+
+def _mistakes(
+    centre: Pose, places: Array, patches: Array, scores: Array, target: Pose, count: int
+) -> tuple[Array, Array]:
+    deserved = np.exp(
+        -np.square(places - centre.offset_of(target)).sum(axis=1) / (2 * LABEL_WIDTH**2)
+    )
+    excess = np.where(deserved > 0.6, -np.inf, scores - deserved * min(1.0, float(scores.max())))
+    chosen = []
+    for _ in range(count):
+        chosen.append(int(excess.argmax()))
+        excess[np.abs(places - places[chosen[-1]]).max(axis=1) < MISTAKES_APART] = -np.inf
+    return patches[chosen], deserved[chosen].astype(np.float32)

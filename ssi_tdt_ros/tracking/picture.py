@@ -1,0 +1,75 @@
+"""One frame, and windows cut from it. No step costs more on a larger frame."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.tracking.pose import Pose
+
+
+@dataclass(frozen=True)
+class Picture:
+    """The tracker sees gain · pixels + offset, in 8 bits."""
+
+    pixels: Array
+    gain: float = 1.0
+    offset: float = 0.0
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.pixels.shape[1], self.pixels.shape[0]
+
+    def window(self, pose: Pose, across: float, down: float, shape: tuple[int, int]) -> Array:
+        """BGR of this shape, spanning `across` of the pose's widths and `down` of its heights."""
+        rows, columns = shape
+        u, v = across * pose.w / columns, down * pose.h / rows
+        cos, sin = math.cos(pose.angle), math.sin(pose.angle)
+        left, top = u * (columns - 1) / 2, v * (rows - 1) / 2
+        matrix = np.array(
+            [
+                [cos * u, -sin * v, pose.x - 0.5 - cos * left + sin * top],
+                [sin * u, cos * v, pose.y - 0.5 - sin * left - cos * top],
+            ]
+        )
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        window = cv2.warpAffine(
+            self.pixels, matrix, (columns, rows), None, flags, cv2.BORDER_REPLICATE
+        )
+        window = self.levelled(window)
+        result: Array = window if window.ndim == 3 else cv2.cvtColor(window, cv2.COLOR_GRAY2BGR)
+        return result
+
+    def levelled(self, part: Array) -> Array:
+        if self.gain == 1 and part.dtype == np.uint8:
+            return part
+        result: Array = cv2.addWeighted(part, self.gain, part, 0, self.offset, dtype=cv2.CV_8U)
+        return result
+
+    def outside(
+        self, pose: Pose, across: float, down: float, shape: tuple[int, int]
+    ) -> Array | None:
+        """Which cells of that window lie beyond the frame; None if none does."""
+        width, height = self.size
+        cos, sin, w, h = math.cos(pose.angle), math.sin(pose.angle), across * pose.w, down * pose.h
+        x, y = pose.x - width / 2, pose.y - height / 2
+        if (
+            2 * abs(x) + abs(cos * w) + abs(sin * h) < width
+            and 2 * abs(y) + abs(sin * w) + abs(cos * h) < height
+        ):
+            return None
+        rows, columns = shape
+        u = (np.arange(columns) - (columns - 1) / 2) * (w / columns)
+        v = (np.arange(rows) - (rows - 1) / 2)[:, None] * (h / rows)
+        mask: Array = (abs(x + cos * u - sin * v) > width / 2) | (
+            abs(y + sin * u + cos * v) > height / 2
+        )
+        return mask
+
+    def share_inside(self, box: tuple[float, float, float, float]) -> float:
+        (x, y, w, h), (width, height) = box, self.size
+        return (
+            max(min(x + w, width) - max(x, 0), 0) * max(min(y + h, height) - max(y, 0), 0) / (w * h)
+        )

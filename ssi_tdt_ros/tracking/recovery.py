@@ -1,0 +1,45 @@
+"""Where to look for a target in doubt: one tile a frame."""
+
+import math
+from itertools import count
+
+from ssi_tdt_ros.tracking.pose import Pose
+from ssi_tdt_ros.tracking.sighting import Search
+
+SCALES = (0.0, -0.3, 0.3)  # logarithms
+NEAR_SCALES = (0.0, -0.22, 0.0, 0.22)
+NEAR_EVERY = 2
+
+
+class Recovery:
+    """By turns around the present guess, around the last trusted place, and across the frame."""
+
+    def __init__(self, search: Search, home: Pose) -> None:
+        self._search = search
+        self._sweep = 0
+        self.restart(home)
+
+    def restart(self, home: Pose) -> None:
+        self.home = home
+        self._turns = count()
+        self._sweep = 0
+
+    def next_tile(self, guess: Pose, frame: tuple[int, int]) -> Pose:
+        visit, turn = divmod(next(self._turns), NEAR_EVERY)
+        if turn == 0:
+            centre = self.home if visit % 2 else guess
+            return self.home.at(centre.x, centre.y).reshaped(
+                NEAR_SCALES[visit // 2 % len(NEAR_SCALES)]
+            )
+        index, self._sweep = self._sweep, self._sweep + 1
+        upright = self.home._replace(angle=0.0) if abs(self.home.angle) < 0.8 else self.home
+        for scale in SCALES:
+            pose = upright.reshaped(scale)
+            width, height = self._search.tile_size(pose)
+            columns, rows = math.ceil(frame[0] / width), math.ceil(frame[1] / height)
+            if index < rows * columns:
+                row, column = divmod(index, columns)
+                return pose.at((column + 0.5) * frame[0] / columns, (row + 0.5) * frame[1] / rows)
+            index -= rows * columns
+        self._sweep = 0
+        return upright

@@ -1,0 +1,63 @@
+"""What a user may tune. Parameters, options and the docs' tables derive from these fields."""
+
+import math
+from dataclasses import Field, dataclass, field, fields
+from typing import Any, TypeVar, cast
+
+from ssi_tdt_ros.errors import InputError
+
+PRESETS = ("default", "paper")
+VARIANTS = ("tdt", "mi-tdt", "ssi-vdt", "ssi-tdt")
+
+Value = TypeVar("Value", bool, int, float, str)
+
+
+def setting(
+    default: Value,
+    description: str,
+    *,
+    between: tuple[float, float] | None = None,
+    choices: tuple[str, ...] = (),
+    read_only: bool = False,
+) -> Value:
+    facts = {
+        "description": description,
+        "between": between,
+        "choices": choices,
+        "read_only": read_only,
+    }
+    return cast(Value, field(default=default, metadata=facts))
+
+
+def allowed(spec: "Field[Any]") -> str:
+    """A field's range or choices, in words."""
+    if spec.metadata["between"]:
+        return "{:g} to {:g}".format(*spec.metadata["between"])
+    return ", ".join(spec.metadata["choices"])
+
+
+@dataclass(frozen=True)
+class Validated:
+    def __post_init__(self) -> None:
+        for spec in fields(self):
+            value, kind = getattr(self, spec.name), type(spec.default)
+            if kind is float and type(value) is int:
+                value = float(value)
+                object.__setattr__(self, spec.name, value)
+            if not isinstance(value, kind) or isinstance(value, bool) != (kind is bool):
+                raise InputError(f"{spec.name} is {value!r}; expected a {kind.__name__}")
+            low, high = spec.metadata["between"] or (-math.inf, math.inf)
+            choices = spec.metadata["choices"] or (value,)
+            if (
+                isinstance(value, int | float) and not low <= value <= high
+            ) or value not in choices:
+                raise InputError(f"{spec.name} is {value!r}; expected {allowed(spec)}")
+
+
+@dataclass(frozen=True)
+class Settings(Validated):
+    preset: str = setting(
+        "default", "default is what robots run; paper is the published setting", choices=PRESETS
+    )
+    variant: str = setting("ssi-tdt", "which parts of the method are on", choices=VARIANTS)
+    seed: int = setting(0, "seeds the paper preset's particle filter", between=(0, 999_999))

@@ -1,0 +1,106 @@
+import csv
+import io
+
+import cv2
+import numpy as np
+import pytest
+
+from helpers import box_text, clip, ssi_tdt, stamp_of, track, write_bag, write_images
+from ssi_tdt_ros.recordings.opening import open_bag, open_recording
+from ssi_tdt_ros.recordings.results import read_results
+
+IMAGES, LABELS = clip("walk", 24)
+BOX = box_text(LABELS[0])
+
+
+def test_every_container_and_the_api_give_the_same_boxes(tmp_path):
+    expected = [[f"{value:.4f}" for value in box] for box in track(IMAGES, LABELS).boxes]
+    for source in (
+        write_images(tmp_path / "images", IMAGES),
+        write_bag(tmp_path / "mcap", IMAGES),
+        write_bag(tmp_path / "sqlite", IMAGES, "sqlite3"),
+        write_bag(tmp_path / "one.bag", IMAGES, "ros1"),
+    ):
+        header, *rows = csv.reader(io.StringIO(ssi_tdt("track", source, "--box", BOX).stdout))
+        assert ",".join(header) == "frame,stamp,x,y,w,h,confidence,state"
+        assert [row[2:6] for row in rows] == expected
+    assert rows[1][:2] == ["1", "1700000000.156790122"]
+
+
+def test_every_output(tmp_path):
+    bag = write_bag(tmp_path / "<b>ag", IMAGES)
+    outputs = ["--out", "a.csv", "--video", "a.mp4", "--bag", "answers", "--report", "a.html"]
+    assert ssi_tdt("track", bag, "--box", BOX, *outputs, cwd=tmp_path).returncode == 0
+    from_csv, from_bag = read_results(tmp_path / "a.csv"), read_results(tmp_path / "answers")
+    assert (
+        [r.stamp for r in from_csv] == [r.stamp for r in from_bag] == list(map(stamp_of, range(24)))
+    )
+    np.testing.assert_allclose(
+        *([r.estimate.box for r in each] for each in (from_csv, from_bag)), atol=1e-4
+    )
+    assert open_bag(tmp_path / "answers").counts["/tracker/detections"] == 24
+    assert open_recording(tmp_path / "a.mp4").count == 24
+    report = (tmp_path / "a.html").read_text()
+    assert "&lt;b&gt;ag" in report
+    assert "data:image/jpeg" in report
+
+
+def test_a_cut_mcap_gives_its_frames_and_fails(tmp_path):
+    file = next(write_bag(tmp_path / "bag", IMAGES).glob("*.mcap"))
+    file.write_bytes(file.read_bytes()[: int(10.5 * IMAGES[0].nbytes)])
+    done = ssi_tdt("track", file, "--box", BOX, "--out", tmp_path / "a.csv")
+    assert done.returncode == 1
+    assert "cut off" in done.stderr
+    assert len(read_results(tmp_path / "a.csv")) == 10
+
+
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("inputs")
+    write_bag(folder / "bag", IMAGES[:2])
+    write_bag(folder / "empty", [])
+    write_bag(folder / "odd", IMAGES[:2], encoding="xyz9")
+    write_images(folder / "images", IMAGES[:3]).joinpath("3.png").write_text("no picture")
+    for name in ("junk.mp4", "junk.mcap", "junk.db3", "junk.bag"):
+        (folder / name).write_text("junk" * 50)
+    (folder / "old.csv").write_text("kept")
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("nothing.mp4", "does not exist"),
+        ("bag --topic /other", "no image topic /other; choose one of: /cam"),
+        ("empty", "no image messages"),
+        ("odd", "unknown image encoding 'xyz9'"),
+        ("bag --box 700,10,40,40", "outside the 480×270 image"),
+        ("bag --box -90,10,40,40", "outside"),
+        ("bag --box 1,2,3", "four numbers"),
+        ("bag --start 9", "before --start"),
+        ("images", "3.png is damaged"),
+        ("junk.mp4", "damaged"),
+        ("junk.mcap", "damaged"),
+        ("junk.db3", "damaged"),
+        ("junk.bag", "damaged"),
+        ("junk.mp4 --video junk.mp4", "is an input"),
+        ("bag --report bag/metadata.yaml", "is an input"),
+        ("bag --bag empty", "already exists"),
+        ("bag --report nowhere/a.html", "does not exist"),
+    ],
+)
+def test_bad_input_gets_one_line_and_changes_no_file(inputs, arguments, cause):
+    before = sorted(inputs.rglob("*"))
+    done = ssi_tdt("track", "--box", BOX, "--out", "old.csv", *arguments.split(), cwd=inputs)
+    assert done.returncode != 0
+    assert len(done.stderr.splitlines()) == 1
+    assert cause in done.stderr
+    assert sorted(inputs.rglob("*")) == before
+    assert (inputs / "old.csv").read_text() == "kept"
+
+
+def test_without_box_or_display_it_shows_a_way_that_works(sequence, tmp_path, monkeypatch):
+    monkeypatch.delenv("DISPLAY", raising=False)
+    assert "--first-frame" in ssi_tdt("track", sequence).stderr
+    ssi_tdt("track", sequence, "--first-frame", tmp_path / "first.png")
+    np.testing.assert_array_equal(cv2.imread(str(tmp_path / "first.png")), IMAGES[0])

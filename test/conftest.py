@@ -1,0 +1,28 @@
+from ssi_tdt_ros.one_core import use_one_core
+
+use_one_core()
+
+import pytest  # noqa: E402
+from hypothesis import settings  # noqa: E402
+
+from helpers import write_sequence  # noqa: E402
+from ssi_tdt_ros.nodes.isolation import isolate  # noqa: E402
+
+isolate()
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def sequence(tmp_path_factory):
+    """A short labelled sequence in OTB's layout. Read it, never change it."""
+    return write_sequence(tmp_path_factory.mktemp("sequences") / "walk")
+
+
+@pytest.fixture
+def rig():
+    from rig import Rig
+
+    with Rig() as each:
+        yield each
+        assert "Traceback" not in each.log

@@ -1,0 +1,130 @@
+"""Generated frames, and the forms in which users bring them."""
+
+import subprocess
+import sys
+from functools import cache
+from itertools import islice
+from types import SimpleNamespace
+
+import cv2
+import numpy as np
+from rosbags import rosbag1, rosbag2
+from rosbags.typesys import Stores, get_typestore
+
+from ssi_tdt_ros.evaluation.labels import Truth
+from ssi_tdt_ros.evaluation.scores import Run, overlap
+from ssi_tdt_ros.recordings.results import Result
+from ssi_tdt_ros.scenes.clips import CLIPS
+from ssi_tdt_ros.tracking import Tracker
+
+EPOCH = 1_700_000_000_123_456_789
+COMMAND = [sys.executable, "-m", "ssi_tdt_ros.cli.main"]
+
+
+@cache
+def clip(name="walk", length=None, seed=0):
+    images, labels = zip(*islice(CLIPS[name].frames(seed), length), strict=True)
+    return images, labels
+
+
+def stamp_of(index):
+    return EPOCH + round(index * 1e9 / 30)
+
+
+def box_text(box):
+    return ",".join(map(str, box))
+
+
+def iou(a, b):
+    return overlap(np.array([a], float), np.array([b], float))[0]
+
+
+def make_run(estimates, labels):
+    boxes = np.array([[np.nan] * 4 if label is None else label for label in labels], float)
+    results = [Result(i, i, estimate) for i, estimate in enumerate(estimates)]
+    return Run(results, Truth(boxes, np.ones(len(boxes), bool)))
+
+
+def track(images, labels, settings=None, stamps=None):
+    tracker, stamps = Tracker(settings), stamps or [None] * len(images)
+    estimates = [tracker.init(images[0], labels[0], stamps[0])]
+    estimates += map(tracker.update, images[1:], stamps[1:])
+    return make_run(estimates, labels)
+
+
+def ssi_tdt(*arguments, **options):
+    command = [*COMMAND, *map(str, arguments)]
+    return subprocess.run(
+        command, capture_output=True, text=True, timeout=180, check=False, **options
+    )
+
+
+def write_images(folder, images, name="{}.png"):
+    folder.mkdir(parents=True)
+    for index, image in enumerate(images, 1):
+        cv2.imwrite(str(folder / name.format(index)), image)
+    return folder
+
+
+def write_sequence(folder, name="walk", length=24):
+    images, labels = clip(name, length)
+    write_images(folder / "img", images)
+    rows = [[np.nan] * 4 if label is None else label for label in labels]
+    np.savetxt(folder / "groundtruth_rect.txt", rows, delimiter=",")
+    return folder
+
+
+def header(stamp=0, frame_id="camera"):
+    time = SimpleNamespace(sec=stamp // 10**9, nanosec=stamp % 10**9)
+    return SimpleNamespace(stamp=time, frame_id=frame_id)
+
+
+def raw(array, encoding="bgr8", stamp=0, *, padding=0, big=False, frame_id="camera", **changes):
+    """The fields of a sensor_msgs/Image, for the code that works without ROS."""
+    rows = array.astype(array.dtype.newbyteorder(">" if big else "<")).reshape(len(array), -1)
+    rows = np.pad(
+        np.ascontiguousarray(rows).view(np.uint8), ((0, 0), (0, padding)), constant_values=77
+    )
+    fields = {"height": array.shape[0], "width": array.shape[1], "step": rows.shape[1]}
+    fields |= {"encoding": encoding, "is_bigendian": int(big), "data": rows.tobytes()}
+    return SimpleNamespace(header=header(stamp, frame_id), **(fields | changes))
+
+
+def compressed(array, suffix=".png", text="png", stamp=0, prefix=b""):
+    data = prefix + cv2.imencode(suffix, array)[1].tobytes()
+    return SimpleNamespace(header=header(stamp), format=text, data=data)
+
+
+def write_bag(path, images, kind="mcap", topics=("/cam",), *, png=False, encoding="bgr8",
+              stamped=True, compression=None, first=0):  # fmt: skip
+    store = get_typestore(Stores.ROS1_NOETIC if kind == "ros1" else Stores.ROS2_HUMBLE)
+    if kind == "ros1":
+        writer, serialize = rosbag1.Writer(path), store.serialize_ros1
+    else:
+        plugin = rosbag2.StoragePlugin[kind.upper()]
+        writer, serialize = (
+            rosbag2.Writer(path, version=8, storage_plugin=plugin),
+            store.serialize_cdr,
+        )
+        if compression:
+            writer.set_compression(
+                rosbag2.CompressionMode[compression], rosbag2.CompressionFormat.ZSTD
+            )
+    name = f"sensor_msgs/msg/{'Compressed' if png else ''}Image"
+    with writer:
+        connections = [writer.add_connection(topic, name, typestore=store) for topic in topics]
+        for index, image in enumerate(images, first):
+            stamp = store.types["builtin_interfaces/msg/Time"](
+                *divmod(stamp_of(index) * stamped, 10**9)
+            )
+            head = store.types["std_msgs/msg/Header"](
+                *([0] if kind == "ros1" else []), stamp, "camera"
+            )
+            if png:
+                message = store.types[name](head, "png", cv2.imencode(".png", image)[1].ravel())
+            else:
+                layout = (*image.shape[:2], encoding, 0, image[0].nbytes)
+                message = store.types[name](head, *layout, image.ravel())
+            for connection in connections:
+                writer.write(connection, stamp_of(index) + 5000, serialize(message, name))
+    return path

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+
+pytest.importorskip("rclpy", reason="needs ROS 2: use ./run test")
+
+from helpers import box_text, clip, ssi_tdt, track, write_bag
+from ssi_tdt_ros.recordings.opening import open_bag, open_recording
+from ssi_tdt_ros.recordings.results import read_results
+
+IMAGES, LABELS = clip("occlusion", 90)
+
+
+def test_the_node_in_lockstep_gives_the_librarys_boxes(rig, tmp_path):
+    rig.start(initial_box=f'"{box_text(LABELS[0])}"', use_sim_time=True)
+    bag, record = write_bag(tmp_path / "bag", IMAGES), tmp_path / "record"
+    done = ssi_tdt("replay", bag, "--lockstep", "--clock", "--record", record, *rig.ros_args)
+    assert done.returncode == 0, done.stderr
+    boxes = [result.estimate.box for result in read_results(record)]
+    np.testing.assert_array_equal(boxes, track(IMAGES, LABELS).boxes)
+    assert f"{rig.namespace}/tracker/detections" in open_bag(record).counts
+
+
+def test_it_gives_up_on_a_tracker_that_never_comes(rig, sequence):
+    done = ssi_tdt("replay", sequence, "--lockstep", "--wait", 0.5, *rig.ros_args)
+    assert done.returncode == 1
+    assert "in vain" in done.stderr
+
+
+def test_the_demo(tmp_path):
+    done = ssi_tdt("demo", "--out", tmp_path)
+    assert done.returncode == 0, done.stderr
+    auc, followed, misled = map(float, done.stdout.splitlines()[1].split()[1:])
+    assert auc > 0.7
+    assert followed > 0.8
+    assert misled < 0.03
+    assert open_recording(tmp_path / "annotated.mp4").count == 300
+
+
+def test_the_follow_demo_closes_the_loop(tmp_path):
+    done = ssi_tdt("demo", "follow", "--out", tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert float(done.stdout.split()[2]) == pytest.approx(1.5, abs=0.3)
+    assert open_recording(tmp_path / "follow.mp4").count >= 400
