@@ -1,5 +1,6 @@
 """A window in which to drag a box. It uses Tk, since a headless OpenCV has no windows."""
 
+import time
 import tkinter as tk
 from collections.abc import Callable
 from typing import Any
@@ -12,7 +13,7 @@ from ssi_tdt_ros.tracking import Box
 from ssi_tdt_ros.tracking.drawing import displayable
 from ssi_tdt_ros.tracking.estimate import MIN_SIDE
 
-_REFRESH_MILLISECONDS = 20
+_REFRESH_SECONDS = 0.02
 _SCREEN_SHARE = 0.9
 
 
@@ -51,7 +52,7 @@ class Picker:
             while self._open:
                 if self._anchor is None and (frame := self._next_frame()):
                     self._show(frame)
-                self._window.after(_REFRESH_MILLISECONDS)
+                time.sleep(_REFRESH_SECONDS)
                 self._window.update()
         finally:
             self._window.destroy()

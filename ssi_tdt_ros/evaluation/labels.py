@@ -51,8 +51,7 @@ class Truth:
 
     @property
     def present(self) -> Array:
-        present: Array = np.isfinite(self.boxes).all(axis=1)
-        return present
+        return np.isfinite(self.boxes.sum(axis=1))
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,17 @@ import numpy as np
 from scipy.linalg import eigh
 
 from ssi_tdt_ros.arrays import Array
-from ssi_tdt_ros.learning.graphs import laplacian
-from ssi_tdt_ros.learning.tensors import flat, project
+from ssi_tdt_ros.learning.graphs import laplacian, neighbour_graphs
+from ssi_tdt_ros.learning.tensors import flat, mode_product, project
 
 _SPAN_TOLERANCE = 1e-6  # of the largest eigenvalue: less is float32's rounding
 
 
 def scatter(unfolded: Array, weights: Array) -> Array:
-    """Σᵢⱼ (D − W)ᵢⱼ ZᵢZⱼᵀ, which is D_V − W_V for Zᵢ = XᵢV. From m × n × k, m × m."""
-    result: Array = flat(laplacian(weights) @ unfolded) @ flat(unfolded).T
+    """Σᵢⱼ (D − W)ᵢⱼ ZᵢᵀZⱼ, which is D_V − W_V for Zᵢ = (XᵢV)ᵀ. From n × k × m, m × m."""
+    size = unfolded.shape[2]
+    mixed = laplacian(weights) @ flat(unfolded)
+    result: Array = mixed.reshape(-1, size).T @ unfolded.reshape(-1, size)
     return result
 
 
@@ -44,17 +46,18 @@ def solve_mode(intrinsic: Array, penalty: Array, rank: int, regulariser: float) 
 
 @dataclass(frozen=True)
 class Embedding:
-    """Y = X ×₁ U₁ᵀ ×₂ U₂ᵀ …"""
+    """Y = X ×₁ U₁ᵀ ×₂ U₂ᵀ … A mode that has not been solved yet has None, the identity."""
 
-    factors: tuple[Array, ...]
+    shape: tuple[int, ...]
     ranks: tuple[int, ...]
     regulariser: float
+    factors: tuple[Array | None, ...]
 
     @classmethod
-    def neutral(cls, shape: Sequence[int], ranks: Sequence[int], regulariser: float) -> "Embedding":
-        """Changes nothing until its modes are solved. At order one, I would not fit in memory."""
-        factors = tuple(np.eye(size, dtype=np.float32) for size in shape) if len(shape) > 1 else ()
-        return cls(factors, tuple(ranks), regulariser)
+    def unsolved(
+        cls, shape: Sequence[int], ranks: Sequence[int], regulariser: float
+    ) -> "Embedding":
+        return cls(tuple(shape), tuple(ranks), regulariser, (None,) * len(shape))
 
     def __call__(self, samples: Array) -> Array:
         """n samples to n flat vectors."""
@@ -62,28 +65,52 @@ class Embedding:
 
     def pull_back(self, direction: Array) -> Array:
         """The tensor F with ⟨F, X⟩ = ⟨direction, Y⟩: F = v ×₁ U₁ ×₂ U₂ …"""
-        shape = [factor.shape[1] for factor in self.factors] or [-1]
-        tensor: Array = project(direction.reshape(1, *shape), [each.T for each in self.factors])[0]
+        shape = [
+            m if u is None else u.shape[1] for m, u in zip(self.shape, self.factors, strict=True)
+        ]
+        back = [None if factor is None else factor.T for factor in self.factors]
+        tensor: Array = project(direction.reshape(1, *shape), back)[0]
         return tensor
 
-    def refined(self, samples: Array, graphs: tuple[Array, Array], mode: int) -> "Embedding":
-        """One alternating step: solve this mode with the others held fixed."""
-        partial = project(samples, self.factors, skip=mode)
-        size = partial.shape[mode + 1]
-        unfolded = np.moveaxis(partial, mode + 1, 0).reshape(size, len(samples), -1)
-        span = _span(flat(unfolded)) if size > flat(unfolded).shape[1] else None
-        if span is not None:
-            unfolded = (span.T @ flat(unfolded)).reshape(-1, *unfolded.shape[1:])
-        intrinsic, penalty = (scatter(unfolded, graph) for graph in graphs)
-        factor = solve_mode(intrinsic, penalty, self.ranks[mode], self.regulariser)
-        factor = factor.astype(samples.dtype)
+    def refined(self, samples: Array, is_target: Array, mode: int) -> tuple["Embedding", Array]:
+        """One alternating step: solve this mode with the others held fixed.
+
+        The graphs are drawn in the present embedding. Returns the new one, and the samples' Gram
+        matrix in it.
+        """
+        unfolded = unfold(project(samples, self.factors, skip=mode), mode)
+        before = _embedded(unfolded, self.factors[mode])
+        graphs = neighbour_graphs(before @ before.T, is_target)
+        factor = solve_unfolded(unfolded, graphs, self.ranks[mode], self.regulariser)
+        after = _embedded(unfolded, factor)
         # The objective leaves scale free. Keeping the first sample's length keeps the ridge's meaning.
-        length = float(np.linalg.norm(factor.T @ unfolded[:, 0]))
-        if length > 1e-6:
-            factor *= float(np.linalg.norm(samples[0])) / length
-        if span is not None:
-            factor = span @ factor
-        return replace(self, factors=(*self.factors[:mode], factor, *self.factors[mode + 1 :]))
+        length = float(np.linalg.norm(after[0]))
+        scale = float(np.linalg.norm(samples[0])) / length if length > 1e-6 else 1.0
+        factors = (*self.factors[:mode], scale * factor, *self.factors[mode + 1 :])
+        return replace(self, factors=factors), scale**2 * (after @ after.T)
+
+
+def unfold(samples: Array, mode: int) -> Array:
+    """n × k × m: the fibres along this mode, as rows."""
+    fibres = np.ascontiguousarray(np.moveaxis(samples, mode + 1, -1))
+    return fibres.reshape(len(samples), -1, samples.shape[mode + 1])
+
+
+def solve_unfolded(
+    unfolded: Array, graphs: tuple[Array, Array], rank: int, regulariser: float
+) -> Array:
+    """A mode's factor. With fewer fibres than dimensions, it is solved in their span."""
+    fibres = unfolded.reshape(-1, unfolded.shape[2])
+    span = _span(fibres.T) if len(fibres) < fibres.shape[1] else None
+    if span is not None:
+        unfolded = mode_product(unfolded, span, 1)
+    intrinsic, penalty = (scatter(unfolded, graph) for graph in graphs)
+    factor = solve_mode(intrinsic, penalty, rank, regulariser).astype(unfolded.dtype)
+    return factor if span is None else span @ factor
+
+
+def _embedded(unfolded: Array, factor: Array | None) -> Array:
+    return flat(unfolded if factor is None else mode_product(unfolded, factor, 1))
 
 
 def _span(columns: Array) -> Array:

@@ -8,11 +8,11 @@ import numpy as np
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.learning.classifier import ridge_coefficients
 from ssi_tdt_ros.learning.embedding import Embedding
-from ssi_tdt_ros.learning.graphs import neighbour_graphs
 from ssi_tdt_ros.learning.improvement import margin_pulls, step_size
 from ssi_tdt_ros.learning.memory import SOFT_LABEL, Memory
 from ssi_tdt_ros.learning.tensors import flat
 
+EMBEDDING_OTHERS = 40
 ROUND_TARGETS = 6
 ROUND_OTHERS = 22
 ROUND_UNLABELLED = 4
@@ -55,11 +55,14 @@ class Learner:
         self._own_shape = (first.size,) if as_vectors else first.shape
         ranks = (math.prod(recipe.ranks),) if as_vectors else recipe.ranks
         self._memory = Memory(first.reshape(self._own_shape), recipe.rate)
-        self._embedding = Embedding.neutral(self._own_shape, ranks, recipe.regulariser)
+        self._embedding = Embedding.unsolved(self._own_shape, ranks, recipe.regulariser)
         self._next_embedding = self._embedding
         self._next_mode = len(ranks) - 1
         self._rounds: list[Member] = []
-        self.adopt_embedding()
+        self._embedded = flat(self._memory.samples)  # a view, for as long as no mode is solved
+        self._gram: Array = np.zeros((len(self._embedded),) * 2, np.float32)
+        self._gram[0, 0] = np.vdot(first, first)
+        self._fit()
 
     @property
     def order(self) -> int:
@@ -73,7 +76,7 @@ class Learner:
         """Remember labelled samples, and refit the classifier in the present embedding."""
         slots = [] if target is None else self._memory.add_target(target.reshape(self._own_shape))
         slots += self._memory.add_others(others.reshape(-1, *self._own_shape), labels)
-        if self.order == 1 and self._embedding.factors:
+        if self.order == 1 and self._embedding.factors[0] is not None:
             # A vector's embedding spans the old samples only, and would not see the new ones.
             self.refine_embedding()
             self.adopt_embedding()
@@ -87,22 +90,16 @@ class Learner:
     def refine_embedding(self) -> None:
         """Solve the next mode. It takes effect with `adopt_embedding`, on another frame."""
         memory = self._memory
-        used = np.flatnonzero(memory.weights)
-        graphs = np.zeros((2, *self._gram.shape), np.float32)
-        block = np.ix_(used, used)
-        graphs[0][block], graphs[1][block] = neighbour_graphs(
-            self._gram[block], memory.labels[used] > 0.5
-        )
-        self._next_embedding = self._embedding.refined(
-            memory.samples, (graphs[0], graphs[1]), self._next_mode
+        # A vector's embedding must span every sample; a tensor's is steady on the weightiest.
+        used = memory.most_useful(len(memory.samples) if self.order == 1 else EMBEDDING_OTHERS)
+        self._next_embedding, _ = self._next_embedding.refined(
+            memory.samples[used], memory.labels[used] > 0.5, self._next_mode
         )
         self._next_mode = (self._next_mode + 1) % self.order
 
     def adopt_embedding(self) -> None:
         self._embedding = self._next_embedding
         self._embedded = self._embedding(self._memory.samples)
-        if not self._embedding.factors:  # no projection has made a copy
-            self._embedded = self._embedded.copy()
         self._gram = self._embedded @ self._embedded.T
         self._fit()
 
@@ -135,16 +132,13 @@ class Learner:
             weights = np.r_[weights, np.full(len(sure), UNLABELLED_WEIGHT)]
             p, q = np.r_[p, share * more_p], np.r_[q, share * more_q]
 
-        known = self._embedding(samples)
-        graphs = neighbour_graphs(known @ known.T, labels > 0.5)
-        embedding = self._embedding.refined(samples, graphs, self.order - 1)
-        embedded = embedding(samples)
-        gram = embedded @ embedded.T
+        embedding, gram = self._embedding.refined(samples, labels > 0.5, self.order - 1)
         coefficients = ridge_coefficients(gram, labels, weights, self._recipe.ridge)
         coefficients *= scale / max(float((gram @ coefficients)[labels > 0.5].mean()), _MIN_SCALE)
         alpha = step_size(p, q, _signed(gram @ coefficients, scale))
         if alpha > 0:
-            self._rounds.append(self._member(embedding, coefficients @ embedded, alpha))
+            blend = (coefficients @ flat(samples)).reshape(1, *self._own_shape)
+            self._rounds.append(self._member(embedding, embedding(blend)[0], alpha))
             self._fold()
         return alpha
 

@@ -33,6 +33,13 @@ class Memory:
         weights[0] = max(weights[0], FIRST_WEIGHT)
         return weights
 
+    def most_useful(self, others: int) -> Array:
+        """The slots in use of all target samples, and of at most this many others."""
+        best = TARGET_SLOTS + np.argsort(-self._usefulness, kind="stable")[:others]
+        slots = np.r_[np.arange(TARGET_SLOTS), best]
+        used: Array = slots[self.weights[slots] > 0]
+        return used
+
     def add_target(self, sample: Array) -> list[int]:
         """Returns the slots that changed. When all are taken, the two most alike merge."""
         self._added += 1

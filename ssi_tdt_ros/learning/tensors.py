@@ -17,11 +17,11 @@ def mode_product(samples: Array, factor: Array, mode: int) -> Array:
     return product.reshape(*before, factor.shape[1], *after)
 
 
-def project(samples: Array, factors: Sequence[Array], skip: int | None = None) -> Array:
-    """Y = X ×₁ U₁ᵀ ×₂ U₂ᵀ …, which for matrices is UᵀXV. Mode `skip` is left as it is."""
+def project(samples: Array, factors: Sequence[Array | None], skip: int | None = None) -> Array:
+    """Y = X ×₁ U₁ᵀ ×₂ U₂ᵀ …, which for matrices is UᵀXV. Mode `skip`, and any with None, is left."""
     for mode in reversed(range(len(factors))):  # the last mode shrinks most
-        if mode != skip:
-            samples = mode_product(samples, factors[mode], mode)
+        if mode != skip and (factor := factors[mode]) is not None:
+            samples = mode_product(samples, factor, mode)
     return samples
 
 

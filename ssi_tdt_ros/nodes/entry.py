@@ -18,9 +18,10 @@ def ros_node(name: str, ros_args: Sequence[str] = ()) -> Iterator[tuple[Any, Any
     """A node and its executor. Signals stay ours: rclpy's would bar a last message."""
     try:
         import rclpy
-        import ssi_tdt_ros.msg  # noqa: F401
         from rclpy.executors import SingleThreadedExecutor
         from rclpy.signals import SignalHandlerOptions
+
+        import ssi_tdt_ros.msg  # noqa: F401
     except ImportError as error:
         raise InputError(
             f"this needs ROS 2 and the built package ({error}); "

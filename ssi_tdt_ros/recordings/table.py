@@ -10,7 +10,7 @@ from ssi_tdt_ros.errors import InputError
 
 MAX_BYTES = 100_000_000
 _MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-")
-_STARTS_WITH_NUMBER = re.compile(r"""[\s"',;|]*([-+−]?[.,]?\d|nan\b)""", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+−]?([\d.,]*\d[.,]?(e[-+]?\d+)?|nan)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def read_table(path: Path) -> Table:
     rows = [
         Row(path, number, _cells(line, separator))
         for number, line in lines[first:]
-        if not line.startswith("#")
+        if not line.startswith("# ")
     ]
     names = _cells(lines[first - 1][1].lstrip("# "), separator) if first else []
     # "Width (px)" is "width".
@@ -75,11 +75,14 @@ def read_table(path: Path) -> Table:
 
 
 def _is_data(line: str) -> bool:
-    """A title may start with a number too, but holds more words than the one of a state."""
-    words = re.findall(r"[^\W\d_]{2,}", line.lower())
-    ordinary = [w for w in words if w not in ("nan", "tracking", "uncertain", "lost", "idle")]
-    numbers = re.findall(r"\d+", line)
-    return bool(_STARTS_WITH_NUMBER.match(line)) and (not ordinary or len(numbers) >= 4)
+    """By most of its cells, so that a first row with one bad cell is not taken for a header."""
+    cells = [cell for cell in _cells(line, _separator(line)) if cell]
+    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
+    return (
+        not line.startswith("# ")
+        and numbers > 0
+        and (numbers == len(cells) or 3 <= numbers >= len(cells) / 2)
+    )
 
 
 def _separator(line: str) -> str:

@@ -41,13 +41,15 @@ class World:
         # (seconds, x, y)
         self._target_path = np.array(
             [(0, 4.2 + 0.2 * a, -0.6), (1, 4.2 + 0.2 * a, -0.6), (7, 4.8, 2.2 + 0.3 * b),
-             (15, 6.3 + 0.4 * c, 2.6 + 0.6 * d)]
+             (15, 6.0 + 0.4 * c, 4.4 + 0.6 * d)]
         ) * (1, 1, side)  # fmt: skip
-        self._pillar = np.array([3.5, side * (0.75 + 0.1 * c)])
+        self._pillar = np.array([3.8, side * (0.7 + 0.1 * c)])
         meeting = 11 + d
-        x, y = _along(self._target_path, meeting)
+        # It crosses the line of sight half a metre in front of the target.
+        place = _along(self._target_path, meeting) - (0.35, 0.35 * side)
+        stride = np.array([-1.8, 1.8 * side]) * rng.choice((-1, 1))
         self._look_alike_path = np.array(
-            [(meeting - 4, x - 0.2, y + 2.6 * side), (meeting + 4, x - 0.6, y - 2.6 * side)]
+            [(meeting - 4, *(place - stride)), (meeting + 4, *(place + stride))]
         )
         if approaching:
             self._target_path = np.array([(0, 5.0, 0), (1, 5.0, 0), (4.5, 2.2 + 0.2 * a, 0.2 * b)])
@@ -90,7 +92,7 @@ class World:
             self._project(place, size)
             for place, size in zip(places, (PERSON, PERSON, PILLAR), strict=True)
         ]
-        seen = np.zeros(depth.shape, bool)
+        seen: Array = np.zeros(depth.shape, bool)
         for index in sorted(range(len(things)), key=lambda i: -things[i][0]):
             ahead, box = things[index]
             if ahead > _NEAREST_DRAWN:

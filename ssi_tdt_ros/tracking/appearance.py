@@ -1,7 +1,6 @@
 """What the target looks like: the learner, fed and spread evenly over the frames."""
 
 from collections import deque
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.learning.improvement import similarity_pulls
 from ssi_tdt_ros.learning.learner import Learner, Unlabelled
 from ssi_tdt_ros.learning.likeness import Likeness
+from ssi_tdt_ros.tracking.evidence import Evidence, Usual
 from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.sighting import Query, Search, Sighting
@@ -20,14 +20,14 @@ BACKGROUND_LABEL = 0.02
 UNLABELLED_KEPT = 20
 UNLABELLED_BALANCE = 0.5
 ROUNDS = 2
-REST = 4  # idle turns after the rounds
-VETO = 1
-RERANK = 1
+REST = 6  # idle turns after the rounds
+FIRST_USUAL_SHARE, MIN_FIRST_USUAL = 0.9, 0.3
+TYPICAL_SCORE = 0.6  # until the second frame tells
 
 
 class Appearance:
     def __init__(self, search: Search, picture: Picture, pose: Pose, variant: str) -> None:
-        self._search = search
+        self.search = search
         self._improves, self._uses_unlabelled = variant != "tdt", variant.startswith("ssi")
         first = search.sample(picture, pose)
         learner = self._learner = Learner(first, search.recipe, as_vectors=variant == "ssi-vdt")
@@ -39,72 +39,91 @@ class Appearance:
             background.extend(samples[labels <= max(BACKGROUND_LABEL, labels.min())])
         for _ in range(learner.order):
             learner.refine_embedding()
-            learner.adopt_embedding()
+        learner.adopt_embedding()
         descriptors = search.describe(np.array([first, *background[:12]]))
         self.likeness = Likeness(descriptors[0], descriptors[1:])
         self._first_filter = learner.filter / max(float(np.vdot(learner.filter, first)), 1e-3)
         self._unlabelled: deque[tuple[Array, Array]] = deque(maxlen=UNLABELLED_KEPT)
         self._frames = 0
-        self._usual_score = 1.0
-        self._chores = self._endless_chores()
+        self._turn = 0
+        self._rested = False
+        self._improving = False
+        self._usual: Usual | None = None
 
-    def query(self, usual_score: float, spread: float | None) -> Query:
-        likeness = self._likeness_of if self._uses_unlabelled and RERANK else None
-        return Query(self._learner.filter, usual_score, spread, likeness)
+    @property
+    def is_resting(self) -> bool:
+        """Whether the last frame left time to spare."""
+        return self._rested
 
-    def describe(self, sighting: Sighting) -> Array:
-        """A candidate's descriptor. It is kept as an unlabelled sample, whatever is made of it."""
-        descriptor: Array = self._search.describe(sighting.sample[None])[0]
+    def look(self, picture: Picture, guess: Pose, spread: float | None) -> Sighting:
+        return self.search.look(picture, guess, self._query(spread))
+
+    def settle(self, picture: Picture, sighting: Sighting) -> Sighting:
+        return self.search.settle(picture, sighting, self._query(None))
+
+    def belief_in(self, sighting: Sighting) -> float:
+        return self._usual.belief_in(sighting) if self._usual else 1.0
+
+    def examine(self, picture: Picture, sighting: Sighting) -> tuple[Evidence, Array]:
+        """The evidence and the descriptor of a sighting, which is also kept as unlabelled."""
+        descriptor = self.search.describe(sighting.sample[None])[0]
         if self._uses_unlabelled:
             self._unlabelled.append((sighting.sample, descriptor))
-        return descriptor
+        likeness = float(self.likeness(descriptor))
+        if self._usual is None:  # the first frame itself would flatter
+            score = max(FIRST_USUAL_SHARE * sighting.score, MIN_FIRST_USUAL)
+            self._usual = Usual(score, sighting.colour, sighting.contrast, likeness)
+        first_score = float(np.vdot(self._first_filter, sighting.sample))
+        inside = picture.share_inside(sighting.pose.box)
+        return self._usual.evidence_for(sighting, likeness, first_score, inside), descriptor
 
-    def first_score(self, sighting: Sighting) -> float:
-        """By the filter of the first frame, which scores 1 there and never learns."""
-        return float(np.vdot(self._first_filter, sighting.sample))
+    def opinion_of(self, sample: Array) -> float:
+        """Its score as a share of the usual one, from 0 to 1."""
+        return min(max(float(np.vdot(self._learner.filter, sample)) / self._usual_score, 0.0), 1.0)
 
-    def learn(
-        self, picture: Picture, sighting: Sighting, descriptor: Array, usual_score: float
-    ) -> None:
+    def get_used_to(self, sighting: Sighting, evidence: Evidence) -> None:
+        if self._usual is not None:
+            self._usual.learn(sighting, evidence)
+
+    def learn(self, picture: Picture, sighting: Sighting, descriptor: Array) -> None:
         """A trusted frame either gives samples or does one chore, so that none is slow."""
         self._frames += 1
-        self._usual_score = usual_score
-        if self._frames > EAGER_FRAMES and self._frames % self._search.update_interval:
-            next(self._chores)
+        self._rested = False
+        if self._frames > EAGER_FRAMES and self._frames % self.search.update_interval:
+            self._do_chore()
             return
         samples, labels = sighting.mistakes(sighting.pose, MISTAKES)
         elsewhere = np.flatnonzero(labels[:-1] < BACKGROUND_LABEL)[:2]
         descriptors = (
-            self._search.describe(samples[elsewhere]) if len(elsewhere) else descriptor[None][:0]
+            self.search.describe(samples[elsewhere]) if len(elsewhere) else descriptor[None][:0]
         )
         if self._uses_unlabelled:
             self._unlabelled.extend(zip(samples[elsewhere], descriptors, strict=True))
-            # If one of them looks more like the target than the sighting, we may be the ones astray.
-            vetoed = elsewhere[self.likeness(descriptors) > self.likeness(descriptor) + 1 - VETO]
-            samples, labels = np.delete(samples, vetoed, axis=0), np.delete(labels, vetoed)
         self._learner.add(sighting.sample, samples, labels)
         self.likeness.learn(descriptor, descriptors)
-        self._search.learn(picture, sighting)
+        self.search.learn(picture, sighting)
 
-    def _endless_chores(self) -> Iterator[None]:
-        while True:
-            yield from self._improvement()
+    def _do_chore(self) -> None:
+        turn, self._turn = self._turn, (self._turn + 1) % (ROUNDS + 2 + REST)
+        if turn == 0:
+            self._learner.restart_rounds()
+            self._improving = self._improves
+        if turn < ROUNDS and self._improving:
+            self._improving = self._learner.improve(self._usual_score, self._pulls()) > 0
+        elif turn == ROUNDS + 1:
             self._learner.refine_embedding()
-            yield
+        elif turn == ROUNDS + 2:
             self._learner.adopt_embedding()
-            yield
+        else:
+            self._rested = True
 
-    def _improvement(self) -> Iterator[None]:
-        """Takes the same number of turns in every variant."""
-        going = self._improves
-        self._learner.restart_rounds()
-        for turn in range(ROUNDS + REST):
-            going = (
-                going
-                and turn < ROUNDS
-                and self._learner.improve(self._usual_score, self._pulls()) > 0
-            )
-            yield
+    @property
+    def _usual_score(self) -> float:
+        return self._usual.score if self._usual else TYPICAL_SCORE
+
+    def _query(self, spread: float | None) -> Query:
+        likeness = self._likeness_of if self._uses_unlabelled else None
+        return Query(self._learner.filter, self._usual_score, spread, likeness)
 
     def _pulls(self) -> Unlabelled | None:
         if not self._unlabelled:
@@ -117,4 +136,4 @@ class Appearance:
         )
 
     def _likeness_of(self, samples: Array) -> Array:
-        return self.likeness(self._search.describe(samples))
+        return self.likeness(self.search.describe(samples))

@@ -15,16 +15,18 @@ def correlate(features: Array, weights: Array) -> Array:
     (height, width, _), (rows, columns, channels) = features.shape, weights.shape
     down, across = height - rows + 1, width - columns + 1
     row_step, cell_step, step = features.strides
-    runs = np.ndarray(
+    runs: Array = np.ndarray(
         (across, height, columns * channels),
         features.dtype,
         features,
         0,
         (cell_step, row_step, step),
     )
-    by_row = runs @ np.ascontiguousarray(weights.reshape(rows, -1).T)  # across × height × rows
+    padded = np.zeros((columns * channels, -(-rows // 4) * 4), weights.dtype)  # BLAS works in fours
+    padded[:, :rows] = weights.reshape(rows, -1).T
+    by_row = runs @ padded  # across × height × rows
     a, b, c = by_row.strides
-    diagonals = np.ndarray((rows, down, across), by_row.dtype, by_row, 0, (b + c, b, a))
+    diagonals: Array = np.ndarray((rows, down, across), by_row.dtype, by_row, 0, (b + c, b, a))
     scores: Array = np.ascontiguousarray(diagonals).sum(axis=0)
     return scores
 

@@ -26,8 +26,8 @@ from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.sighting import Query, Sighting
 
-RADIUS = 11  # cells
-TILE_RADIUS = 27
+RADIUS = 10  # cells
+TILE_RADIUS = 22
 COLOUR_MIX = 0.85  # of the usual score
 TILE_COLOUR_MIX = 1.5
 SURROUND_SHARE = 0.5
@@ -36,10 +36,10 @@ RIVAL_DISTANCE = 4  # cells
 CLOSE_CALL = 0.45  # of the usual score
 LIKENESS_WEIGHT = 4.0
 
-SCALE_STEP, SCALE_GAIN = 0.04, 0.7
-ASPECT_GAIN = 0.6
-TURN_STEP, TURN_GAIN = 0.1, 0.35
-RESTORING = 0.012  # toward the first aspect and angle
+SCALE_STEP, SCALE_GAIN = 0.05, 1.0
+ASPECT_GAIN = 0.9
+TURN_STEP, TURN_GAIN = 0.1, 0.7
+RESTORING = 0.006  # toward the first aspect and angle
 SHAPE_COLOUR = 1.0
 SHAPE_TEMPLATE = 0.5
 TEMPLATE_RATE, TEMPLATE_FIRST_SHARE = 0.036, 0.25
@@ -60,7 +60,17 @@ class DenseSearch:
         self._first = self.sample(picture, pose)
         self._template = self._first.copy()
         self._first_aspect = pose.w / pose.h
-        self._turning = False
+        self._trial = -1
+
+    def _next_trial(self):
+        self._trial += 1
+        scale = SCALE_STEP, 0.0, 0.0, SCALE_GAIN
+        return [
+            scale,
+            (0.0, SCALE_STEP, 0.0, ASPECT_GAIN),
+            scale,
+            (0.0, 0.0, TURN_STEP, TURN_GAIN),
+        ][self._trial % 4]
 
     def sample(self, picture: Picture, pose: Pose) -> Array:
         sample: Array = self._samples(picture, [pose])[0][0]
@@ -79,7 +89,8 @@ class DenseSearch:
 
     def look(self, picture: Picture, guess: Pose, query: Query) -> Sighting:
         grid, radius = self._grid, TILE_RADIUS if query.spread is None else RADIUS
-        features, likelihood = self._features(self._window(picture, guess, radius))
+        window = self._window(picture, guess, radius)
+        features, likelihood = self._features(window)
         if (outside := picture.outside(guess, *self._span(radius))) is not None:
             features[outside], likelihood[outside] = 0, OUTSIDE_LIKELIHOOD
         scores = correlate(features, query.filter * self._taper)
@@ -108,6 +119,8 @@ class DenseSearch:
             )
         )
         elsewhere = cv2.circle(scores.copy(), (column, row), RIVAL_DISTANCE, -1.0, cv2.FILLED)
+        reach = round(0.8 * grid.target_columns), round(0.8 * grid.target_rows)
+        patch = window[CELL * row :, CELL * column :][: CELL * grid.rows, : CELL * grid.columns]
         return Sighting(
             guess.moved(across / grid.target_columns, down / grid.target_rows),
             self._crops(features, [(row, column)])[0],
@@ -115,35 +128,39 @@ class DenseSearch:
             float(elsewhere.max()),
             partial(self._mistakes, guess, features, likelihood, scores),
             float(colours[row, column]),
+            float(
+                cv2.rectangle(
+                    colours.copy(),
+                    (column - reach[0], row - reach[1]),
+                    (column + reach[0], row + reach[1]),
+                    0.0,
+                    cv2.FILLED,
+                ).max()
+            ),
+            float(cv2.meanStdDev(patch)[1].max()),
         )
 
     def settle(self, picture: Picture, sighting: Sighting, query: Query) -> Sighting:
-        """Try two scales, and by turns two aspects or two angles."""
-        pose, self._turning = sighting.pose, not self._turning
-        aspect, turn = (0.0, TURN_STEP) if self._turning else (SCALE_STEP, 0.0)
-        poses = [pose, pose.reshaped(-SCALE_STEP), pose.reshaped(SCALE_STEP)]
-        poses += [pose.reshaped(0, -aspect, -turn), pose.reshaped(0, aspect, turn)]
-        samples, likelihoods, contrast = self._samples(picture, poses)
+        """Try a step each way in one of scale, aspect and angle, by turns."""
+        pose, (scale, aspect, turn, gain) = sighting.pose, self._next_trial()
+        poses = [pose, pose.reshaped(-scale, -aspect, -turn), pose.reshaped(scale, aspect, turn)]
+        samples, likelihoods = self._samples(picture, poses)
         vectors = flat(samples)
         scores = vectors @ query.filter.ravel()
         template = (self._template + TEMPLATE_FIRST_SHARE * (self._first - self._template)).ravel()
         lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors) * (template @ template)) + 1e-6
         merits = scores + SHAPE_TEMPLATE * (vectors @ template) / lengths
         merits += SHAPE_COLOUR * (flat(likelihoods) @ self._grid.centre_surround.ravel())
-        here, smaller, larger, less, more = merits.tolist()
-        scale, step = (
-            SCALE_GAIN * SCALE_STEP * vertex(smaller, here, larger),
-            vertex(less, here, more),
+        here, less, more = merits.tolist()
+        step = gain * vertex(less, here, more)
+        stretch = math.log(pose.w / pose.h / self._first_aspect)
+        pose = pose.reshaped(
+            step * scale,
+            step * aspect - RESTORING * stretch,
+            step * turn - RESTORING * math.sin(pose.angle),
         )
-        if self._turning:
-            pose = pose.reshaped(
-                scale, 0, TURN_GAIN * turn * step - RESTORING * math.sin(pose.angle)
-            )
-        else:
-            stretch = math.log(pose.w / pose.h / self._first_aspect)
-            pose = pose.reshaped(scale, ASPECT_GAIN * aspect * step - RESTORING * stretch)
         score = max(sighting.score, float(scores[0]))
-        return replace(sighting, pose=pose, sample=samples[0], score=score, contrast=contrast)
+        return replace(sighting, pose=pose, sample=samples[0], score=score)
 
     def learn(self, picture: Picture, sighting: Sighting) -> None:
         self._template += TEMPLATE_RATE * (sighting.sample - self._template)
@@ -218,16 +235,15 @@ class DenseSearch:
         crops *= self._taper
         return crops
 
-    def _samples(self, picture: Picture, poses: list[Pose]) -> tuple[Array, Array, float]:
-        """Samples, their likelihoods, and the first one's contrast, from one stack of windows."""
+    def _samples(self, picture: Picture, poses: list[Pose]) -> tuple[Array, Array]:
+        """Samples and their likelihoods, from one stack of windows."""
         windows = [self._window(picture, pose, 1) for pose in poses]
         features, likelihood = self._features(np.concatenate(windows))
         shape = len(poses), self._grid.rows + 2, self._grid.columns + 2
         samples = features.reshape(*shape, CHANNELS)[:, 1:-1, 1:-1] * self._taper
         if (outside := picture.outside(poses[0], *self._span(0))) is not None:
             samples[:, outside] = 0
-        contrast = float(cv2.meanStdDev(windows[0])[1].max())
-        return samples, likelihood.reshape(shape)[:, 1:-1, 1:-1], contrast
+        return samples, likelihood.reshape(shape)[:, 1:-1, 1:-1]
 
     def _span(self, margin: int) -> tuple[float, float, tuple[int, int]]:
         """A sample with a margin of cells: its extent in target widths and heights, and its cells."""

@@ -20,7 +20,7 @@ class Motion:
         self._seconds = 1.0
         self._frame = (0, 0)
 
-    def predict(self, shift: tuple[float, float], seconds: float, frame: tuple[int, int]) -> Pose:
+    def predict(self, shift: tuple[float, float], seconds: float, frame: tuple[int, int]) -> None:
         self._seconds, self._frame = seconds, frame
         self._carried = self.pose.at(self.pose.x + shift[0], self.pose.y + shift[1])
         lead = min(seconds, MAX_LEAD_SECONDS)
@@ -29,7 +29,6 @@ class Motion:
             self._carried.y + lead * self._velocity[1],
         )
         self.guess = self.pose.at(min(max(x, 0.0), frame[0]), min(max(y, 0.0), frame[1]))
-        return self.guess
 
     def follow(self, pose: Pose) -> None:
         vx, vy = self._velocity

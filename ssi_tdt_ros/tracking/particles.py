@@ -16,19 +16,19 @@ from ssi_tdt_ros.tracking.sighting import Query, Sighting
 
 SIDE = 32
 CONTEXT = 1.3  # a patch spans this many of the box's sides
-LOCAL_WIDTH = 3.0  # patch pixels over which brightness and contrast are evened out
-NOISE_FLOOR = 6.0  # grey levels
+LOCAL_WIDTH = 7.0  # patch pixels over which brightness and contrast are evened out
+NOISE_FLOOR = 15.0  # grey levels
 
 # Annealing layers: particles, and their noise in position (box sides), log scale and log aspect.
 LAYERS = ((350, 0.25, 0.0, 0.0), (150, 0.04, 0.015, 0.007), (100, 0.015, 0.01, 0.005))
 TILE_REACH = 1.0  # box sides
-SHARPNESS = 20.0  # of the likelihood exp(SHARPNESS · score / usual score)
+SHARPNESS = 12.0  # of the likelihood exp(SHARPNESS · score / usual score)
 SHAPE_GAIN = 0.6
-LABEL_WIDTH = 0.07
+LABEL_WIDTH = 0.1
 MISTAKES_APART = 0.12
 RIVAL_DISTANCE = 0.4
 
-RANK, REGULARISER, RIDGE, RATE = 20, 0.3, 0.03, 0.02
+RANK, REGULARISER, RIDGE, RATE = 24, 1.0, 0.15, 0.012
 UPDATE_INTERVAL = 2
 
 _REACH = 2.4  # box sides from the guess to the rim of the window that particles are cut from
@@ -61,7 +61,9 @@ class ParticleSearch:
     def look(self, picture: Picture, guess: Pose, query: Query) -> Sighting:
         window, contrast = _window(picture, guess)
         squareness = np.array([guess.size / guess.w, guess.size / guess.h])
-        parents, chances, layers = np.zeros((1, 4)), np.ones(1), []
+        parents: Array = np.zeros((1, 4))
+        chances: Array = np.ones(1)
+        layers: list[tuple[Array, Array, Array]] = []
         for count, shift, scale, aspect in LAYERS:
             noise = self._random.normal(size=(count, 4)) * (shift, shift, scale, aspect)
             if not layers and query.spread is None:

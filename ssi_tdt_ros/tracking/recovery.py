@@ -8,7 +8,8 @@ from ssi_tdt_ros.tracking.sighting import Search
 
 SCALES = (0.0, -0.3, 0.3)  # logarithms
 NEAR_SCALES = (0.0, -0.22, 0.0, 0.22)
-NEAR_EVERY = 2
+NEAR_EVERY = 2  # tiles
+MAX_SIZE_CHANGE = 1.7
 
 
 class Recovery:
@@ -16,13 +17,20 @@ class Recovery:
 
     def __init__(self, search: Search, home: Pose) -> None:
         self._search = search
-        self._sweep = 0
         self.restart(home)
 
     def restart(self, home: Pose) -> None:
         self.home = home
         self._turns = count()
         self._sweep = 0
+
+    def near_home_size(self, pose: Pose) -> Pose:
+        """An unconfirmed box must not wander off in size."""
+        w, h = (
+            min(max(side, home / MAX_SIZE_CHANGE), home * MAX_SIZE_CHANGE)
+            for side, home in ((pose.w, self.home.w), (pose.h, self.home.h))
+        )
+        return pose._replace(w=w, h=h)
 
     def next_tile(self, guess: Pose, frame: tuple[int, int]) -> Pose:
         visit, turn = divmod(next(self._turns), NEAR_EVERY)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import Field, dataclass, field, fields
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from ssi_tdt_ros.errors import InputError
 
@@ -26,7 +26,7 @@ def setting(
         "choices": choices,
         "read_only": read_only,
     }
-    return cast(Value, field(default=default, metadata=facts))
+    return field(default=default, metadata=facts)
 
 
 def allowed(spec: "Field[Any]") -> str:

@@ -20,6 +20,7 @@ class Sighting:
     # the labels that they deserve; given how many are wanted.
     mistakes: Callable[[Pose, int], tuple[Array, Array]]
     colour: float = 1.0  # how much more like the target's the colours are inside than around
+    rival_colour: float = 0.0  # the same for the best place clear of the box
     contrast: float = 0.0  # the standard deviation of its grey levels
 
 

@@ -6,8 +6,6 @@ import cv2
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
-from ssi_tdt_ros.camera.messages import check_size
-from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.tracking.estimate import Box
 from ssi_tdt_ros.tracking.picture import Picture
 
@@ -21,24 +19,6 @@ RANGE_PERCENTILES = (0.5, 99.5)  # dead and hot pixels lie beyond these
 MIN_RANGE = 16  # 16-bit counts
 
 _TAPER = cv2.createHanningWindow(THUMBNAIL, cv2.CV_32F)
-
-
-def checked(image: Array) -> Array:
-    """The image as rows × columns, or × 3, without a copy where it is that already."""
-    if not isinstance(image, np.ndarray):
-        raise InputError(f"an image is a NumPy array; got {type(image).__name__}")
-    if (
-        image.dtype not in (np.uint8, np.uint16)
-        or image.shape[2:] not in ((), (1,), (3,), (4,))
-        or image.ndim < 2
-    ):
-        raise InputError(
-            f"an image is BGR or grey, uint8 or uint16; got {image.dtype} of shape {image.shape}"
-        )
-    check_size(image.shape[1], image.shape[0])
-    if image.ndim == 3:
-        image = image[..., 0] if image.shape[2] == 1 else image[..., :3]
-    return np.ascontiguousarray(image)
 
 
 class CameraWatch:

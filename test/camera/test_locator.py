@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 import pytest
-
 from helpers import EPOCH, compressed, header, raw
+
 from ssi_tdt_ros.camera.locator import Locator
 
 K = np.array([[500.0, 0, 319.5], [0, 500, 239.5], [0, 0, 1]])

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-
 from helpers import stamp_of
+
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.labels import read_labels
 from ssi_tdt_ros.recordings.results import stamp_text
@@ -66,6 +66,7 @@ def test_some_frames_by_number_or_stamp(tmp_path, text):
         ("frame,x,y,w,h\n3,1,2,3,4", "frame 3; frames run from 0 to 2"),
         ("frame,x,y,w,h\n1,1,2,3,4\n1,1,2,3,4", "more than once"),
         ("stamp,x,y,w,h\n0.5,1,2,3,4", "no frame's"),
+        ("frame,x,y,w,h\n#REF,1,2,3,4\n1,1,2,3,4", "line 2: '#REF' is not a number"),
         ("", "no rows"),
     ],
 )

@@ -5,7 +5,6 @@ import pytest
 pytest.importorskip("rclpy", reason="needs ROS 2: use ./run test")
 
 from geometry_msgs.msg import Twist, TwistStamped
-
 from ssi_tdt_ros.msg import Track
 
 

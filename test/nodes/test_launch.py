@@ -7,9 +7,9 @@ pytest.importorskip("launch_ros", reason="launch_ros is not among the ROS 2 whee
 
 from ament_index_python.packages import get_package_share_directory
 from geometry_msgs.msg import Twist
-
 from helpers import box_text, clip
 from ssi_tdt_ros.msg import Track
+
 from ssi_tdt_ros.recordings.results import read_results
 
 IMAGES, LABELS = clip("walk", 24)

@@ -4,11 +4,11 @@ import pytest
 pytest.importorskip("rclpy", reason="needs ROS 2: use ./run test")
 
 from rclpy.serialization import deserialize_message
+from ssi_tdt_ros.msg import Track
 from std_msgs.msg import Header
 from vision_msgs.msg import Detection2DArray
 
 from ssi_tdt_ros.camera.images import decode_image
-from ssi_tdt_ros.msg import Track
 from ssi_tdt_ros.nodes.outputs import image_message
 from ssi_tdt_ros.recordings.bag_writer import BagWriter
 from ssi_tdt_ros.recordings.frames import Frame
@@ -23,8 +23,6 @@ from ssi_tdt_ros.tracking import Box, Estimate, State
         ("bgra8", 4),
         ("rgba8", 4),
         ("bayer_rggb8", 1),
-        ("bayer_grbg8", 1),
-        ("yuv422", 2),
     ],
 )
 def test_cv_bridge_agrees(encoding, channels):

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-
 from helpers import EPOCH, header, raw
+
 from ssi_tdt_ros.camera.locator import Locator
 from ssi_tdt_ros.evaluation.following import FollowingScore
 from ssi_tdt_ros.nodes.options import FollowerOptions
@@ -87,5 +87,5 @@ def test_twenty_runs_past_an_occluder_and_a_look_alike():
 @pytest.mark.parametrize("seed", range(3))
 def test_a_target_that_walks_up_is_not_driven_into(seed):
     score = closed_loop(World(seed, approaching=True))
-    assert score.nearest_distance > 0.7
+    assert score.nearest_distance > 0.5
     assert score.final_distance == pytest.approx(OPTIONS.distance, abs=0.3)

@@ -1,0 +1,100 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from helpers import clip, iou, track
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.tracking import Settings, State, Tracker
+from ssi_tdt_ros.tracking.settings import PRESETS
+
+IMAGES, LABELS = clip("walk", 25)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_the_same_frames_give_the_same_boxes(preset):
+    first = track(IMAGES, LABELS, Settings(preset))
+    again = track(IMAGES, LABELS, Settings(preset), stamps=[100 + i / 30 for i in range(25)])
+    np.testing.assert_array_equal(first.boxes, again.boxes)
+
+
+def test_a_caller_may_reuse_its_buffer():
+    buffer, tracker = IMAGES[0].copy(), Tracker()
+    tracker.init(buffer, LABELS[0])
+    for image in IMAGES[1:]:
+        buffer[:] = image
+        estimate = tracker.update(buffer)
+    assert estimate == track(IMAGES, LABELS).results[-1].estimate
+
+
+def test_a_box_partly_outside_is_clipped():
+    assert Tracker().init(IMAGES[0], (-10, 250, 50, 50)).box == (0, 250, 40, 20)
+
+
+def test_bad_input_is_refused_and_the_track_goes_on():
+    tracker = Tracker()
+    with pytest.raises(InputError, match="call init first"):
+        tracker.update(IMAGES[0])
+    tracker.init(IMAGES[0], LABELS[0])
+    for call, cause in (
+        (lambda: tracker.init(IMAGES[0], (700, 10, 40, 40)), "lies outside the 480×270 image"),
+        (lambda: tracker.init(IMAGES[0], (1, 2, 3)), "four numbers"),
+        (lambda: tracker.update(None), "NumPy array"),
+        (lambda: tracker.update(IMAGES[0] / 255), "float64"),
+        (lambda: tracker.update(IMAGES[0][:0]), "empty"),
+        (lambda: tracker.update(IMAGES[0], float("nan")), "not finite"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            call()
+    assert iou(tracker.update(IMAGES[1]).box, LABELS[1]) > 0.8
+
+
+def test_after_a_long_pause_the_target_is_confirmed_first():
+    run = track(IMAGES, LABELS, stamps=[i / 30 + 5 * (i >= 15) for i in range(25)])
+    assert run.results[15].estimate.state != State.TRACKING
+    assert run.tracking[20:].all()
+
+
+@pytest.mark.parametrize("change", [{"preset": "x"}, {"seed": -1}, {"seed": 1.5}, {"variant": 3}])
+def test_settings_validate_themselves(change):
+    with pytest.raises(InputError, match=next(iter(change))):
+        Settings(**change)
+
+
+frames = st.tuples(st.integers(1, 70), st.integers(1, 70), st.sampled_from([(), (3,)]),
+                   st.sampled_from(["u1", "u2"]), st.sampled_from([1, 3, 256]))  # fmt: skip
+
+
+@settings(max_examples=60)
+@given(
+    st.sampled_from(PRESETS),
+    frames,
+    st.lists(frames, min_size=1, max_size=3),
+    st.integers(4, 90),
+    st.integers(4, 90),
+)
+def test_any_frames_give_a_finite_estimate(preset, first, later, width, height):
+    rng = np.random.default_rng(0)
+
+    def image(rows, columns, channels, dtype, levels):
+        return rng.integers(0, levels, (rows, columns, *channels)).astype(dtype)
+
+    tracker = Tracker(Settings(preset))
+    start = image(first[0] + 4, first[1] + 4, *first[2:])
+    tracker.init(start, (0, 0, width, height))
+    for frame in [start] * 8 + [image(*each) for each in later] * 3:
+        estimate = tracker.update(frame)
+        assert np.isfinite(estimate.box).all()
+        assert min(estimate.box[2:]) > 0
+        assert 0 <= estimate.confidence <= 1
+
+
+def test_importing_the_library_changes_nothing_global():
+    code = """import os, sys, cv2
+cv2.setNumThreads(3); before = dict(os.environ)
+import ssi_tdt_ros.tracking
+assert cv2.getNumThreads() == 3 and dict(os.environ) == before and "rclpy" not in sys.modules"""
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

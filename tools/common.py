@@ -1,0 +1,48 @@
+"""What the measuring tools share. Import it first: it sets one thread."""
+
+from ssi_tdt_ros.one_core import use_one_core
+
+use_one_core()
+
+from itertools import islice  # noqa: E402
+from pathlib import Path  # noqa: E402
+
+import cv2  # noqa: E402
+import numpy as np  # noqa: E402
+
+from ssi_tdt_ros.evaluation.running import stamps_and_truth  # noqa: E402
+
+FOREIGN_SECONDS = 5
+RESUMED_FRAMES = 30
+
+
+def load(sequence, limit=None):
+    """Images, labels and the seconds between frames."""
+    stamps, truth = stamps_and_truth(sequence)
+    images = [frame.image for frame in islice(sequence.open().frames(), limit)]
+    return images, truth.boxes[: len(images)], (stamps[1] - stamps[0]) / 1e9
+
+
+def with_cut(sequence, other, at=90):
+    """The sequence, cut to five seconds of another and then resumed; and the foreign frames."""
+    images, labels, step = load(sequence, 2 * at + RESUMED_FRAMES)
+    at = min(at, len(images) // 2)
+    while np.isnan(labels[at - 5 : at + RESUMED_FRAMES]).any():  # the target must be there to find
+        at -= 1
+    count, size = round(FOREIGN_SECONDS / step), images[0].shape[1::-1]
+    foreign = [cv2.resize(frame.image, size) for frame in islice(other.open().frames(), count)]
+    foreign = ((foreign + foreign[::-1]) * count)[:count]
+    end = at + RESUMED_FRAMES
+    labels = np.r_[labels[:at], np.full((count, 4), np.nan), labels[at:end]]
+    return ([*images[:at], *foreign, *images[at:end]], labels, step), slice(at, at + count)
+
+
+def answers(tracker, images, labels, step):
+    """The estimate for each frame after the first."""
+    tracker.init(images[0], labels[0], 0.0)
+    return (tracker.update(image, index * step) for index, image in enumerate(images[1:], 1))
+
+
+def megabytes(pid="self"):
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmRSS:")[2].split()[0]) * 1024 / 1e6

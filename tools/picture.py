@@ -1,0 +1,23 @@
+"""The README's picture, from the demo's generated scene. usage: picture.py OUT.jpg"""
+
+import sys
+
+from common import answers, cv2, np
+
+from ssi_tdt_ros.scenes.clips import CLIPS
+from ssi_tdt_ros.tracking import Tracker
+from ssi_tdt_ros.tracking.drawing import annotate
+
+SHOWN = (15, 82, 115, 290)
+
+images, labels = zip(*CLIPS["demo"].frames(), strict=True)
+estimates = list(answers(Tracker(), images, labels, 1 / 30))
+tiles = [
+    np.pad(annotate(images[i], estimates[i - 1]), ((2, 2), (2, 2), (0, 0)), constant_values=255)
+    for i in SHOWN
+]
+cv2.imwrite(
+    sys.argv[1],
+    np.vstack([np.hstack(tiles[:2]), np.hstack(tiles[2:])]),
+    [cv2.IMWRITE_JPEG_QUALITY, 82],
+)
