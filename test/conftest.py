@@ -3,9 +3,9 @@ from ssi_tdt_ros.one_core import use_one_core
 use_one_core()
 
 import pytest  # noqa: E402
-from helpers import write_sequence  # noqa: E402
 from hypothesis import settings  # noqa: E402
 
+from helpers import write_sequence  # noqa: E402
 from ssi_tdt_ros.nodes.isolation import isolate  # noqa: E402
 
 isolate()

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from ament_index_python.packages import get_package_prefix
 from diagnostic_msgs.msg import DiagnosticArray
-from helpers import stamp_of
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile, ReliabilityPolicy
@@ -16,6 +15,7 @@ from ssi_tdt_ros.msg import Track
 from ssi_tdt_ros.srv import InitTrack
 from std_msgs.msg import Header
 
+from helpers import stamp_of
 from ssi_tdt_ros.camera.messages import nanoseconds
 from ssi_tdt_ros.nodes.client import spin_for, spin_until, time_message
 from ssi_tdt_ros.nodes.entry import ros_node

@@ -1,9 +1,9 @@
-"""Fit the models of tracking/odds.py on every other sequence, and check them on the rest.
+"""Fit the models of tracking/odds.py, and cross-validate their calibration.
 
-usage: fit_confidence.py FOLDER PRESET [PLOT.svg]
+usage: fit_confidence.py FOLDER [PLOT.svg]
 
-It prints new weights, then the calibration of the weights that are in use. The odds steer the
-tracker, so paste them in and run it again until they settle.
+It prints the weights fitted to all sequences, to paste in. With a plot's name, it also tracks each
+half of the sequences with weights fitted to the other half, and reports that calibration.
 """
 
 import sys
@@ -17,53 +17,39 @@ from ssi_tdt_ros.evaluation.report import reliability_plot
 from ssi_tdt_ros.evaluation.running import in_parallel, run_sequence
 from ssi_tdt_ros.evaluation.scores import ON_TARGET, overlap, scores
 from ssi_tdt_ros.evaluation.sequences import find_sequences
-from ssi_tdt_ros.tracking import Settings, Tracker
+from ssi_tdt_ros.tracking import Tracker, track
 from ssi_tdt_ros.tracking.evidence import Evidence
+from ssi_tdt_ros.tracking.odds import Odds, OddsPair
 
 # Each clue with the sign that it must have: a chance correlation must not make worse look better.
 CLUES = {
-    "holding": {
-        "likeness": 1,
-        "usual_likeness": 1,
-        "first_score": 1,
-        "colour": 1,
-        "rival": -1,
-        "inside": 1,
-    },
-    "seeking": {
-        "likeness": 1,
-        "first_score": 1,
-        "score": 1,
-        "elder_belief": 1,
-        "rival": -1,
-        "surprise": -1,
-        "inside": 1,
-    },
+    "holding": {"usual_likeness": 1, "first_score": 1, "colour": 1, "rival": -1, "inside": 1},
+    "seeking": {"likeness": 1, "score": 1, "surprise": -1, "inside": 1},
 }
-RIDGE = 2e-3  # on standardised clues
+RIDGE = 1e-3  # on standardised clues
 MAX_FRAMES = 600
 
 
 def observe(job):
     """Rows of evidence, held, on target and weight: forwards, backwards, thinned and cut."""
-    sequence, other, settings = job
+    sequence, other = job
     images, labels, step = load(sequence, MAX_FRAMES)
     present = np.flatnonzero(np.isfinite(labels[:, 0]))
     backwards, thinned = slice(present[-1], None, -1), slice(present[len(present) // 3], None, 3)
     rows = []
-    for film in (
-        (images, labels, step),
-        (images[backwards], labels[backwards], step),
-        (images[thinned], labels[thinned], 3 * step),
-        with_cut(sequence, other)[0],
+    for weight, film in (  # the plain run is what users have most of
+        (2.0, (images, labels, step)),
+        (1.0, (images[backwards], labels[backwards], step)),
+        (1.0, (images[thinned], labels[thinned], 3 * step)),
+        (0.3, with_cut(sequence, other)[0]),
     ):
         if film[1][0, 2:].min() < 4:
             continue
-        tracker = Tracker(settings)
+        tracker = Tracker()
         for estimate, label in zip(answers(tracker, *film), film[1][1:], strict=True):
             held, evidence = tracker.explain()
             on_target = overlap(np.array([estimate.box]), label[None])[0] >= ON_TARGET
-            rows.append([*evidence, held, on_target, 1 / len(film[0])])
+            rows.append([*evidence, held, on_target, weight / len(film[0])])
     return rows
 
 
@@ -85,27 +71,31 @@ def fit(rows, clues):
     bounds = [(None, None), *((0, None) if sign > 0 else (None, 0) for sign in clues.values())]
     b = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x
     slopes = b[1:] / spread
-    named = ", ".join(
-        f"{name}={w:.2f}" for name, w in zip(clues, slopes, strict=True) if abs(w) > 0.005
-    )
-    return f"Odds({b[0] - slopes @ mean:.2f}, Evidence({named})),"
+    return Odds(b[0] - slopes @ mean, Evidence(**dict(zip(clues, slopes.tolist(), strict=True))))
 
 
-def plain_run(job):
-    sequence, _, settings = job
-    return run_sequence(sequence, {"ours": lambda: Tracker(settings)})["ours"]
+def fit_pair(observed):
+    rows = np.concatenate(observed)
+    held = rows[:, -3] > 0
+    return OddsPair(fit(rows[held], CLUES["holding"]), fit(rows[~held], CLUES["seeking"]))
+
+
+def run_with(job):
+    sequence, odds = job
+    track.ODDS = odds
+    return run_sequence(sequence, {"ours": Tracker})["ours"]
 
 
 if __name__ == "__main__":
-    sequences, settings = find_sequences(Path(sys.argv[1])), Settings(preset=sys.argv[2])
-    fitted, held_out = (
-        [(each, half[(i + 7) % len(half)], settings) for i, each in enumerate(half)]
-        for half in (sequences[::2], sequences[1::2])
-    )
-    rows = np.concatenate(list(in_parallel(observe, fitted, 2)))
-    held = rows[:, -3] > 0
-    print(fit(rows[held], CLUES["holding"]), fit(rows[~held], CLUES["seeking"]), sep="\n")
-    runs = list(in_parallel(plain_run, held_out, 2))
-    print("held out:", {name: round(value, 3) for name, value in scores(runs).items()})
-    if len(sys.argv) > 3:
-        Path(sys.argv[3]).write_text(reliability_plot(runs) + "\n")
+    sequences = find_sequences(Path(sys.argv[1]))
+    jobs = [(each, sequences[(i + 7) % len(sequences)]) for i, each in enumerate(sequences)]
+    observed = list(in_parallel(observe, jobs, 2))
+    for bias, weights in fit_pair(observed):
+        named = (f"{name}={w:.2f}" for name, w in weights._asdict().items() if abs(w) > 0.005)
+        print(f"Odds({bias:.2f}, Evidence({', '.join(named)})),")
+    if len(sys.argv) > 2:
+        other_half = fit_pair(observed[1::2]), fit_pair(observed[::2])
+        jobs = [(each, other_half[i % 2]) for i, each in enumerate(sequences)]
+        runs = list(in_parallel(run_with, jobs, 2))
+        print("held out:", {name: round(value, 3) for name, value in scores(runs).items()})
+        Path(sys.argv[2]).write_text(reliability_plot(runs) + "\n")

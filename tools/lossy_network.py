@@ -64,9 +64,7 @@ def camera():
         if t.state == Track.TRACKING
     ]
     fits, delays = overlap(*np.hsplit(np.array(good), 2)), [(at - s) / 1e6 for at, _, s in answers]
-    print(
-        f"{len(answers)} of {FRAMES} frames answered, {len(good)} TRACKING, mean IoU {fits.mean():.2f}"
-    )
+    print(f"{len(answers)} of {FRAMES} answered, {len(good)} TRACKING, IoU {fits.mean():.2f}")
     print("delay: median {:.0f} ms, p99 {:.0f} ms".format(*np.percentile(delays, (50, 99))))
     return int(fits.min() < 0.2)
 
@@ -79,6 +77,7 @@ def network(reliability):
     isolate()
     # Discovery has to cross the wire, and shared memory would go around it.
     os.environ.pop("ROS_LOCALHOST_ONLY", None)
+    # Datagrams of one packet: a 64 kB one is lost whole with any of its 45 packets.
     os.environ.update(
         ROS_AUTOMATIC_DISCOVERY_RANGE="SUBNET",
         FASTDDS_BUILTIN_TRANSPORTS="UDPv4?max_msg_size=1400B",

@@ -1,4 +1,4 @@
-"""Rewrite the parameter tables in docs/ from the settings. With --check, fail if that changes one."""
+"""Rewrite the parameter tables in docs/ from the settings. --check only compares."""
 
 import re
 import sys
@@ -18,9 +18,8 @@ def table(match):
         for spec in fields(kind):
             fixed = " (read-only)" if kind is Settings or spec.metadata["read_only"] else ""
             default = str(spec.default).lower() if isinstance(spec.default, bool) else spec.default
-            lines.append(
-                f"| `{spec.name}`{fixed} | {default} | {allowed(spec)} | {spec.metadata['description']} |"
-            )
+            meaning = spec.metadata["description"]
+            lines.append(f"| `{spec.name}`{fixed} | {default} | {allowed(spec)} | {meaning} |")
     return match[1] + "\n".join(lines) + "\n" + match[3]
 
 

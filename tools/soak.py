@@ -113,9 +113,8 @@ print(
     "node memory, MB, through the run:", *(f"{m:.0f}" for m in memory[:: max(1, len(memory) // 10)])
 )
 if arguments.steady:
-    print(
-        f"arrival to ~/track {np.nanmean(soak.node_ms[5:]):.2f} ms; the tracker alone {soak.own_ms():.2f} ms"
-    )
+    print(f"arrival to ~/track {np.nanmean(soak.node_ms[5:]):.2f} ms")
+    print(f"the tracker alone {soak.own_ms():.2f} ms")
     print(f"camera to subscriber, median {np.median(soak.delays):.2f} ms")
 settled = memory[len(memory) // 4 :]
 sys.exit(soak.answered < soak.calls or max(settled) > 1.05 * settled[0])

@@ -98,7 +98,7 @@ def _draw_box(first: Frame) -> Box:
     except (ImportError, InputError) as error:
         raise InputError(
             "no --box, and no display to draw one on; save the first frame by adding "
-            "--first-frame first.png, read x,y,w,h off it in an image viewer, and pass that as --box"
+            "--first-frame first.png, read x,y,w,h off it in a viewer, and pass that as --box"
         ) from error
     _, box = picker.pick()
     print("drew --box", ",".join(f"{side:g}" for side in box), file=sys.stderr)

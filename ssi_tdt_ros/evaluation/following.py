@@ -13,13 +13,11 @@ from ssi_tdt_ros.tracking import Box, Estimate, State
 class FollowingScore:
     final_distance: float = math.nan
     nearest_distance: float = math.inf
-    wrong_frames: int = 0  # driving forwards while the box is not on a visible target
+    wrong_frames: int = 0  # driving forwards while the box is not where the target is
 
-    def add(
-        self, distance: float, target: Box | None, estimate: Estimate | None, speed: float
-    ) -> None:
+    def add(self, distance: float, target: Box, estimate: Estimate | None, speed: float) -> None:
         self.final_distance = distance
         self.nearest_distance = min(self.nearest_distance, distance)
         if speed > 0 and estimate is not None and estimate.state == State.TRACKING:
-            fit = overlap(np.array([estimate.box]), np.array([target]))[0] if target else 0.0
+            fit = overlap(np.array([estimate.box]), np.array([target]))[0]
             self.wrong_frames += int(fit < ON_TARGET)

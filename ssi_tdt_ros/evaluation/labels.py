@@ -51,7 +51,8 @@ class Truth:
 
     @property
     def present(self) -> Array:
-        return np.isfinite(self.boxes.sum(axis=1))
+        present: Array = np.isfinite(self.boxes.sum(axis=1))
+        return present
 
 
 @dataclass(frozen=True)

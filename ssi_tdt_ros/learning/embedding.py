@@ -24,9 +24,8 @@ def scatter(unfolded: Array, weights: Array) -> Array:
 def regularised(intrinsic: Array, regulariser: float) -> Array:
     """(A/ā + εI) / (1 + ε), ā being A's mean eigenvalue. It is positive definite for any A."""
     size = len(intrinsic)
-    # Rounding can leave the scatter of identical samples slightly indefinite.
-    unit = max(np.trace(intrinsic) / size, 1e-6 * np.abs(intrinsic).max())
-    if np.trace(intrinsic) < 0.5 * np.linalg.norm(intrinsic) or unit < 1e-12:
+    unit = np.trace(intrinsic) / size
+    if unit < 1e-10:
         return np.eye(size)
     result: Array = (intrinsic / unit + regulariser * np.eye(size)) / (1 + regulariser)
     return result
@@ -83,7 +82,7 @@ class Embedding:
         graphs = neighbour_graphs(before @ before.T, is_target)
         factor = solve_unfolded(unfolded, graphs, self.ranks[mode], self.regulariser)
         after = _embedded(unfolded, factor)
-        # The objective leaves scale free. Keeping the first sample's length keeps the ridge's meaning.
+        # Scale is free. Keeping the first sample's length keeps the ridge's meaning.
         length = float(np.linalg.norm(after[0]))
         scale = float(np.linalg.norm(samples[0])) / length if length > 1e-6 else 1.0
         factors = (*self.factors[:mode], scale * factor, *self.factors[mode + 1 :])
@@ -104,6 +103,8 @@ def solve_unfolded(
     span = _span(fibres.T) if len(fibres) < fibres.shape[1] else None
     if span is not None:
         unfolded = mode_product(unfolded, span, 1)
+    # Scatter ignores a common offset, but rounding does not: it could turn A indefinite.
+    unfolded = unfolded - unfolded[0]
     intrinsic, penalty = (scatter(unfolded, graph) for graph in graphs)
     factor = solve_mode(intrinsic, penalty, rank, regulariser).astype(unfolded.dtype)
     return factor if span is None else span @ factor

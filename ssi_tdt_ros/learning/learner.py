@@ -17,9 +17,7 @@ ROUND_TARGETS = 6
 ROUND_OTHERS = 22
 ROUND_UNLABELLED = 4
 UNLABELLED_WEIGHT = 0.25
-UNLABELLED_PULL = 1.0  # on α, against the labelled samples'
 OTHERS_WEIGHT = 2.0  # in a round, against the target's 1
-MARGIN_POWER = 1.0
 _MAX_SCORE = 3.0  # keeps the exponentials finite
 _MIN_SCALE = 0.05
 
@@ -117,14 +115,15 @@ class Learner:
         is_target = memory.labels > 0.5
         weights[~is_target & (memory.labels > SOFT_LABEL)] = 0  # near misses are of neither class
         scores = self.signed_scores(memory.samples, scale)
-        p, q = margin_pulls(MARGIN_POWER * scores, is_target, weights)
+        p, q = margin_pulls(scores, is_target, weights)
         chosen = np.r_[_strongest(p, ROUND_TARGETS), _strongest(q, ROUND_OTHERS)]
         samples, labels, p, q = memory.samples[chosen], memory.labels[chosen], p[chosen], q[chosen]
         weights = p / p.sum() + OTHERS_WEIGHT * q / max(q.sum(), 1e-12)
         if unlabelled is not None:
             sure = _strongest(np.abs(unlabelled.p - unlabelled.q), ROUND_UNLABELLED)
             more_p, more_q = unlabelled.p[sure], unlabelled.q[sure]
-            share = UNLABELLED_PULL * (p.sum() + q.sum()) / max(more_p.sum() + more_q.sum(), 1e-12)
+            # The unlabelled samples together have as much say in α as the labelled ones.
+            share = (p.sum() + q.sum()) / max(more_p.sum() + more_q.sum(), 1e-12)
             samples = np.concatenate(
                 [samples, unlabelled.samples[sure].reshape(-1, *self._own_shape)]
             )

@@ -18,7 +18,7 @@ def mode_product(samples: Array, factor: Array, mode: int) -> Array:
 
 
 def project(samples: Array, factors: Sequence[Array | None], skip: int | None = None) -> Array:
-    """Y = X ×₁ U₁ᵀ ×₂ U₂ᵀ …, which for matrices is UᵀXV. Mode `skip`, and any with None, is left."""
+    """Y = X ×₁ U₁ᵀ ×₂ U₂ᵀ …, which for matrices is UᵀXV. It passes over `skip` and any None."""
     for mode in reversed(range(len(factors))):  # the last mode shrinks most
         if mode != skip and (factor := factors[mode]) is not None:
             samples = mode_product(samples, factor, mode)

@@ -32,7 +32,7 @@ class TrackerOptions(CameraOptions):
         1.0, "seconds without a frame before the track reads LOST", between=(0.1, 600)
     )
     history_megabytes: int = setting(
-        48,
+        32,
         "memory for recent frames, on which a late box can start",
         between=(0, 4096),
         read_only=True,

@@ -116,7 +116,7 @@ class Replay:
     def _await_answer(self, frame: Frame) -> None:
         if not spin_until(self._executor, lambda: self._answered == frame.stamp, ANSWER_SECONDS):
             raise InputError(
-                f"no answer to frame {frame.index} on {self._track_topic} within {ANSWER_SECONDS:g} s"
+                f"no answer to frame {frame.index} on {self._track_topic} in {ANSWER_SECONDS:g} s"
             )
 
     def _on_track(self, track: Any) -> None:

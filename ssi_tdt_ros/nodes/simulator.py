@@ -57,7 +57,6 @@ class Simulator:
                 raise InputError("the tracker and the follower did not start")
             self._publish(view)
             spin_until(self._executor, lambda: self._track and self._command, 0.2)
-        assert view.target is not None
         self._init.start(view.target, nanoseconds(self._track.header.stamp), "target")
 
     def _publish(self, view: View) -> None:

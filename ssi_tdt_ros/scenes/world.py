@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
-from ssi_tdt_ros.scenes.painting import backdrop, figure, is_visible, paste, pillar, with_noise
+from ssi_tdt_ros.scenes.painting import backdrop, figure, paste, pillar, with_noise
 from ssi_tdt_ros.tracking import Box
 
 SIZE = (424, 320)
@@ -26,7 +26,7 @@ _NEAREST_DRAWN = 0.2
 class View:
     image: Array
     depth: Array  # millimetres
-    target: Box | None  # None where it cannot be seen
+    target: Box  # also where it is hidden
 
 
 class World:
@@ -92,18 +92,15 @@ class World:
             self._project(place, size)
             for place, size in zip(places, (PERSON, PERSON, PILLAR), strict=True)
         ]
-        seen: Array = np.zeros(depth.shape, bool)
         for index in sorted(range(len(things)), key=lambda i: -things[i][0]):
             ahead, box = things[index]
             if ahead > _NEAREST_DRAWN:
                 covered = paste(image, self._sprites[index], box)
                 depth[covered] = round(1000 * ahead)
-                seen = covered if index == 0 else seen & ~covered
-        box = things[0][1]
         return View(
             with_noise(image, self._rng),
             depth,
-            box if is_visible(seen, self._sprites[0], box) else None,
+            things[0][1],
         )
 
     def _project(self, place: Array, size: tuple[float, float]) -> tuple[float, Box]:

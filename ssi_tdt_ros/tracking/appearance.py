@@ -20,14 +20,14 @@ BACKGROUND_LABEL = 0.02
 UNLABELLED_KEPT = 20
 UNLABELLED_BALANCE = 0.5
 ROUNDS = 2
-REST = 6  # idle turns after the rounds
+REST = 8  # idle turns after the rounds and the two turns that renew the embedding
 FIRST_USUAL_SHARE, MIN_FIRST_USUAL = 0.9, 0.3
 TYPICAL_SCORE = 0.6  # until the second frame tells
 
 
 class Appearance:
     def __init__(self, search: Search, picture: Picture, pose: Pose, variant: str) -> None:
-        self.search = search
+        self._search = search
         self._improves, self._uses_unlabelled = variant != "tdt", variant.startswith("ssi")
         first = search.sample(picture, pose)
         learner = self._learner = Learner(first, search.recipe, as_vectors=variant == "ssi-vdt")
@@ -46,27 +46,26 @@ class Appearance:
         self._unlabelled: deque[tuple[Array, Array]] = deque(maxlen=UNLABELLED_KEPT)
         self._frames = 0
         self._turn = 0
-        self._rested = False
         self._improving = False
         self._usual: Usual | None = None
 
     @property
-    def is_resting(self) -> bool:
-        """Whether the last frame left time to spare."""
-        return self._rested
+    def will_rest(self) -> bool:
+        """Whether the next `learn` has nothing to do, which leaves its frame time to spare."""
+        return not self._is_update(self._frames + 1) and self._turn >= ROUNDS + 2
 
     def look(self, picture: Picture, guess: Pose, spread: float | None) -> Sighting:
-        return self.search.look(picture, guess, self._query(spread))
+        return self._search.look(picture, guess, self._query(spread))
 
     def settle(self, picture: Picture, sighting: Sighting) -> Sighting:
-        return self.search.settle(picture, sighting, self._query(None))
+        return self._search.settle(picture, sighting, self._query(None))
 
     def belief_in(self, sighting: Sighting) -> float:
         return self._usual.belief_in(sighting) if self._usual else 1.0
 
     def examine(self, picture: Picture, sighting: Sighting) -> tuple[Evidence, Array]:
         """The evidence and the descriptor of a sighting, which is also kept as unlabelled."""
-        descriptor = self.search.describe(sighting.sample[None])[0]
+        descriptor = self._search.describe(sighting.sample[None])[0]
         if self._uses_unlabelled:
             self._unlabelled.append((sighting.sample, descriptor))
         likeness = float(self.likeness(descriptor))
@@ -88,20 +87,22 @@ class Appearance:
     def learn(self, picture: Picture, sighting: Sighting, descriptor: Array) -> None:
         """A trusted frame either gives samples or does one chore, so that none is slow."""
         self._frames += 1
-        self._rested = False
-        if self._frames > EAGER_FRAMES and self._frames % self.search.update_interval:
+        if not self._is_update(self._frames):
             self._do_chore()
             return
         samples, labels = sighting.mistakes(sighting.pose, MISTAKES)
         elsewhere = np.flatnonzero(labels[:-1] < BACKGROUND_LABEL)[:2]
         descriptors = (
-            self.search.describe(samples[elsewhere]) if len(elsewhere) else descriptor[None][:0]
+            self._search.describe(samples[elsewhere]) if len(elsewhere) else descriptor[None][:0]
         )
         if self._uses_unlabelled:
             self._unlabelled.extend(zip(samples[elsewhere], descriptors, strict=True))
         self._learner.add(sighting.sample, samples, labels)
         self.likeness.learn(descriptor, descriptors)
-        self.search.learn(picture, sighting)
+        self._search.learn(picture, sighting)
+
+    def _is_update(self, frame: int) -> bool:
+        return frame <= EAGER_FRAMES or frame % self._search.update_interval == 0
 
     def _do_chore(self) -> None:
         turn, self._turn = self._turn, (self._turn + 1) % (ROUNDS + 2 + REST)
@@ -110,12 +111,10 @@ class Appearance:
             self._improving = self._improves
         if turn < ROUNDS and self._improving:
             self._improving = self._learner.improve(self._usual_score, self._pulls()) > 0
-        elif turn == ROUNDS + 1:
+        elif turn == ROUNDS:
             self._learner.refine_embedding()
-        elif turn == ROUNDS + 2:
+        elif turn == ROUNDS + 1:
             self._learner.adopt_embedding()
-        else:
-            self._rested = True
 
     @property
     def _usual_score(self) -> float:
@@ -136,4 +135,4 @@ class Appearance:
         )
 
     def _likeness_of(self, samples: Array) -> Array:
-        return self.likeness(self.search.describe(samples))
+        return self.likeness(self._search.describe(samples))

@@ -12,7 +12,7 @@ from ssi_tdt_ros.learning.covariance import log_covariances
 from ssi_tdt_ros.learning.learner import Recipe
 from ssi_tdt_ros.learning.tensors import flat
 from ssi_tdt_ros.tracking.colour import ColourModel
-from ssi_tdt_ros.tracking.correlation import correlate, peaks, vertex
+from ssi_tdt_ros.tracking.correlation import best_elsewhere, correlate, peaks, summit, vertex
 from ssi_tdt_ros.tracking.features import (
     CELL,
     CHANNELS,
@@ -26,27 +26,28 @@ from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.sighting import Query, Sighting
 
-RADIUS = 10  # cells
-TILE_RADIUS = 22
-COLOUR_MIX = 0.85  # of the usual score
-TILE_COLOUR_MIX = 1.5
+RADIUS, TILE_RADIUS = 10, 22  # cells
+# The colour score's weight, in usual scores. It leads in a tile, where size and pose are unsure.
+COLOUR_MIX, TILE_COLOUR_MIX = 0.85, 1.5
 SURROUND_SHARE = 0.5
 LABEL_WIDTH = 0.11  # of the target's size
-RIVAL_DISTANCE = 4  # cells
-CLOSE_CALL = 0.45  # of the usual score
+RIVAL_DISTANCE = 3  # cells
+RIVAL_COLOUR_DISTANCE = 0.8  # box sides
+CLOSE_CALL = 0.45  # of the usual score: peaks this near the best get a second opinion
 LIKENESS_WEIGHT = 4.0
 
-SCALE_STEP, SCALE_GAIN = 0.05, 1.0
-ASPECT_GAIN = 0.9
-TURN_STEP, TURN_GAIN = 0.1, 0.7
-RESTORING = 0.006  # toward the first aspect and angle
-SHAPE_COLOUR = 1.0
-SHAPE_TEMPLATE = 0.5
+# A step in log scale, log aspect and angle, and the share taken of the move that it suggests.
+_SCALE = (0.05, 0.0, 0.0, 1.0)
+TRIALS = (_SCALE, (0.0, 0.05, 0.0, 0.9), _SCALE, (0.0, 0.0, 0.1, 0.7))
+FAST_SCALING = 0.75  # of a step
+RESTORING = 0.006  # a frame, toward the first aspect and angle
+# The filter alone lets the size drift, since it learns whatever size it is given.
+SHAPE_COLOUR, SHAPE_TEMPLATE = 1.0, 0.5
 TEMPLATE_RATE, TEMPLATE_FIRST_SHARE = 0.036, 0.25
 
 SPATIAL_RANK, CHANNEL_RANK = 0.75, 14
 REGULARISER, RIDGE, RATE = 0.2, 0.07, 0.028
-UPDATE_INTERVAL = 3
+UPDATE_INTERVAL = 3  # frames
 
 
 class DenseSearch:
@@ -60,17 +61,7 @@ class DenseSearch:
         self._first = self.sample(picture, pose)
         self._template = self._first.copy()
         self._first_aspect = pose.w / pose.h
-        self._trial = -1
-
-    def _next_trial(self):
-        self._trial += 1
-        scale = SCALE_STEP, 0.0, 0.0, SCALE_GAIN
-        return [
-            scale,
-            (0.0, SCALE_STEP, 0.0, ASPECT_GAIN),
-            scale,
-            (0.0, 0.0, TURN_STEP, TURN_GAIN),
-        ][self._trial % 4]
+        self._settled = 0
 
     def sample(self, picture: Picture, pose: Pose) -> Array:
         sample: Array = self._samples(picture, [pose])[0][0]
@@ -101,48 +92,25 @@ class DenseSearch:
             ranking = merit * self._bell(radius, 0, 0, query.spread)
         row, column = self._choose(ranking, features, query)
         # The prior only chooses among peaks; it must not drag one toward the guess.
-        top, left = max(row - 1, 0), max(column - 1, 0)
-        x, y = cv2.minMaxLoc(merit[top : row + 2, left : column + 2])[3]
-        row, column = top + y, left + x
-        down = (
-            row
-            - radius
-            + (vertex(*merit[row - 1 : row + 2, column].tolist()) if 0 < row < 2 * radius else 0)
-        )
-        across = (
-            column
-            - radius
-            + (
-                vertex(*merit[row, column - 1 : column + 2].tolist())
-                if 0 < column < 2 * radius
-                else 0
-            )
-        )
-        elsewhere = cv2.circle(scores.copy(), (column, row), RIVAL_DISTANCE, -1.0, cv2.FILLED)
-        reach = round(0.8 * grid.target_columns), round(0.8 * grid.target_rows)
+        (row, column), (down, across) = summit(merit, row, column)
+        reach = RIVAL_COLOUR_DISTANCE * np.array([grid.target_rows, grid.target_columns])
         patch = window[CELL * row :, CELL * column :][: CELL * grid.rows, : CELL * grid.columns]
         return Sighting(
-            guess.moved(across / grid.target_columns, down / grid.target_rows),
-            self._crops(features, [(row, column)])[0],
-            float(scores[row, column]),
-            float(elsewhere.max()),
-            partial(self._mistakes, guess, features, likelihood, scores),
-            float(colours[row, column]),
-            float(
-                cv2.rectangle(
-                    colours.copy(),
-                    (column - reach[0], row - reach[1]),
-                    (column + reach[0], row + reach[1]),
-                    0.0,
-                    cv2.FILLED,
-                ).max()
+            guess.moved(
+                (across - radius) / grid.target_columns, (down - radius) / grid.target_rows
             ),
-            float(cv2.meanStdDev(patch)[1].max()),
+            self._crops(features, [(row, column)])[0],
+            score=float(scores[row, column]),
+            rival_score=best_elsewhere(scores, (row, column), (RIVAL_DISTANCE, RIVAL_DISTANCE)),
+            mistakes=partial(self._mistakes, guess, features, likelihood, scores),
+            colour=float(colours[row, column]),
+            rival_colour=best_elsewhere(colours, (row, column), (round(reach[0]), round(reach[1]))),
+            contrast=float(cv2.meanStdDev(patch)[1].max()),
         )
 
     def settle(self, picture: Picture, sighting: Sighting, query: Query) -> Sighting:
         """Try a step each way in one of scale, aspect and angle, by turns."""
-        pose, (scale, aspect, turn, gain) = sighting.pose, self._next_trial()
+        pose, (scale, aspect, turn, gain) = sighting.pose, TRIALS[self._settled % len(TRIALS)]
         poses = [pose, pose.reshaped(-scale, -aspect, -turn), pose.reshaped(scale, aspect, turn)]
         samples, likelihoods = self._samples(picture, poses)
         vectors = flat(samples)
@@ -153,6 +121,8 @@ class DenseSearch:
         merits += SHAPE_COLOUR * (flat(likelihoods) @ self._grid.centre_surround.ravel())
         here, less, more = merits.tolist()
         step = gain * vertex(less, here, more)
+        # A size that is changing fast keeps the turn.
+        self._settled += not (scale and abs(step) > FAST_SCALING)
         stretch = math.log(pose.w / pose.h / self._first_aspect)
         pose = pose.reshaped(
             step * scale,
@@ -198,7 +168,7 @@ class DenseSearch:
         row, column = divmod(int(deserved.argmax()), len(scores))
         places = peaks(excess, count - 1)
         samples = self._crops(features, [*places, (row, column)])
-        # The last is the target's place with the target wiped out: what surrounds it must not score.
+        # The last is the target's place with the target wiped out: context must not score.
         mask = grid.inner * likelihood[row : row + grid.rows, column : column + grid.columns]
         mask = np.minimum(1.5 * mask / mask.max(), 1)[..., None]
         cells = features.reshape(-1, CHANNELS)
@@ -246,7 +216,7 @@ class DenseSearch:
         return samples, likelihood.reshape(shape)[:, 1:-1, 1:-1]
 
     def _span(self, margin: int) -> tuple[float, float, tuple[int, int]]:
-        """A sample with a margin of cells: its extent in target widths and heights, and its cells."""
+        """A sample with a margin of cells: its extent in box sides, and its cells."""
         grid = self._grid
         rows, columns = grid.rows + 2 * margin, grid.columns + 2 * margin
         return columns / grid.target_columns, rows / grid.target_rows, (rows, columns)

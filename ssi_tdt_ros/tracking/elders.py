@@ -20,7 +20,7 @@ class Elders:
 
     def note_sure_frame(self, present: Appearance) -> None:
         self._sure_frames += 1
-        if self._sure_frames >= SURE_FRAMES_APART and present.is_resting:
+        if self._sure_frames >= SURE_FRAMES_APART and present.will_rest:
             self._sure_frames = 0
             self._copies.append(deepcopy(present))
 

@@ -1,16 +1,17 @@
 """What speaks for a sighting, measured against what is usual for this target."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ssi_tdt_ros.tracking.sighting import Sighting
 
-STEADINESS_RATE = 0.03
-COLOUR_RATE = 0.03
-USUAL_RATE = 0.07  # a frame
-LIKENESS_RAMP, STEADINESS_RAMP, MIN_SAMENESS, FIRST_STEADINESS = (0.54, 0.66), (0.7, 0.85), 0.1, 0.7
-UNREST_RATE, MIN_UNREST = 0.05, 0.04
+# Rates, for each frame. Colour is slow, so that a slow occlusion still shows against it.
+USUAL_RATE, UNREST_RATE, COLOUR_RATE, STEADINESS_RATE = 0.07, 0.05, 0.03, 0.03
+MIN_UNREST = 0.04
+# A dip counts in full only for a target that has kept its look. One that is always changing must
+# go on being learnt through its dips.
+LIKENESS_RAMP, STEADINESS_RAMP, MIN_SAMENESS = (0.54, 0.66), (0.7, 0.85), 0.1
 MIN_USUAL_SCORE = 0.1
 COLOUR_POWER, COLOUR_FLOOR = 0.4, 0.2  # wrong colours alone must not end a track
 BLANK_CONTRAST, BLANK_SHARE = 1.0, 0.12  # grey levels, and of the usual contrast
@@ -22,7 +23,7 @@ MAX_BELIEF, MAX_SCORE, MAX_RIVAL, MAX_LIKENESS, MAX_FIRST_SCORE = 1.1, 0.6, 1.2,
 
 class Evidence(NamedTuple):
     belief: float = 0.0  # the score as a share of the usual one, marked down for wrong colours
-    dip: float = 0.0  # 1 − belief, in units of how far belief usually strays
+    dip: float = 0.0  # 1 − belief, in units of the usual unrest
     score: float = 0.0
     rival: float = 0.0  # the best score elsewhere, as a share of the usual one
     colour: float = 0.0
@@ -44,8 +45,8 @@ class Usual:
     colour: float
     contrast: float
     likeness: float
-    unrest: float = 0.15
-    steadiness: float = field(default_factory=lambda: FIRST_STEADINESS)
+    unrest: float = 0.15  # how far the score strays, as a share
+    steadiness: float = 0.7  # the elder's belief
 
     def belief_in(self, sighting: Sighting) -> float:
         if sighting.contrast < max(BLANK_CONTRAST, BLANK_SHARE * self.contrast):

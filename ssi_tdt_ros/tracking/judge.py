@@ -13,15 +13,17 @@ from ssi_tdt_ros.tracking.odds import OddsPair
 
 # Beliefs.
 FOLLOW_ABOVE = 0.2
-HOLD_ABOVE = 0.25
+HOLD_ABOVE = 0.26
 LEARN_ABOVE = 0.38
 REGAIN_ABOVE = 0.42
 JUMP_ABOVE, JUMP_MARGIN = 0.385, 0.15
 JUMP_TOLL, MAX_JUMP_TOLL = 0.05, 0.15  # for each size of distance
 # Logarithms of odds.
-REGAIN_ODDS, JUMP_ODDS, ROLL_BACK_ODDS = -0.6, -1.5, 1.3
-LEAVE_ODDS, ENTER_ODDS, WATCH_ODDS, SURE_ODDS = 0.0, 0.8, 0.8, 2.0
-LET_GO_ODDS, FIRST_ODDS = -2.0, 4.0
+# A weak sighting on the track's own path is likelier the target than one found after a break.
+REGAIN_ODDS, REGAIN_AFTER_BREAK_ODDS = -1.0, 0.8
+JUMP_ODDS, ROLL_BACK_ODDS = -1.5, 1.3
+LEAVE_ODDS, ENTER_ODDS, WATCH_ODDS, SURE_ODDS = -0.3, 0.5, 0.8, 2.0
+LET_GO_ODDS, CONTESTED_ODDS, FIRST_ODDS = -2.0, 1.3, 4.0
 SMOOTHING = 0.3  # a frame
 
 CONFIRMING_FRAMES = 2
@@ -41,11 +43,13 @@ class Judge:
         self._models = odds
         self._seconds_in_doubt = 0.0
         self._streak = 0
+        self._regain_odds = REGAIN_ODDS
         self._odds = FIRST_ODDS
 
     @property
     def confidence(self) -> float:
-        return 1 / (1 + math.exp(-self._odds))
+        odds = min(self._odds, CONTESTED_ODDS) if self.caution.contested else self._odds
+        return 1 / (1 + math.exp(-odds))
 
     @property
     def spread(self) -> float:
@@ -68,6 +72,7 @@ class Judge:
 
     def let_go(self) -> None:
         self.held, self._streak, self._odds = False, 0, min(self._odds, LET_GO_ODDS)
+        self._regain_odds = REGAIN_AFTER_BREAK_ODDS
         self.state = max(self.state, State.UNCERTAIN)
 
     def prefers(self, far: Evidence, near_belief: float, distance: float) -> bool:
@@ -96,17 +101,16 @@ class Judge:
             self._confirm(evidence)
         self.seconds_unheld = 0.0 if self.held else self.seconds_unheld + seconds
         self.caution.note(evidence, self.held, seconds)
-        if self.caution.contested:
-            self._odds = min(self._odds, LEAVE_ODDS)
-        if self.held and self._odds > (LEAVE_ODDS if self.state == State.TRACKING else ENTER_ODDS):
+        needed = LEAVE_ODDS if self.state == State.TRACKING else ENTER_ODDS
+        if self.held and self._odds > needed and not self.caution.contested:
             self.state, self._seconds_in_doubt = State.TRACKING, 0.0
         else:
             self._seconds_in_doubt += seconds
             self.state = State.LOST if self._seconds_in_doubt > LOST_AFTER else State.UNCERTAIN
 
     def _confirm(self, evidence: Evidence) -> None:
-        convincing = evidence.belief > REGAIN_ABOVE and self._odds > REGAIN_ODDS
+        convincing = evidence.belief > REGAIN_ABOVE and self._odds > self._regain_odds
         admitted = self.caution.admits(evidence, self.seconds_unheld)
         self._streak = self._streak + 1 if convincing and admitted else 0
         if self._streak >= CONFIRMING_FRAMES:
-            self.held, self._streak = True, 0
+            self.held, self._streak, self._regain_odds = True, 0, REGAIN_ODDS

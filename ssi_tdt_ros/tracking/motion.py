@@ -14,14 +14,14 @@ MAX_SIZE = 1.2  # of the frame
 class Motion:
     """Constant velocity against the scene, on top of the camera's own shift."""
 
-    def __init__(self, pose: Pose) -> None:
+    def __init__(self, pose: Pose, frame: tuple[int, int]) -> None:
         self.pose = self.guess = self._carried = pose
         self._velocity = (0.0, 0.0)
         self._seconds = 1.0
-        self._frame = (0, 0)
+        self._frame = frame
 
-    def predict(self, shift: tuple[float, float], seconds: float, frame: tuple[int, int]) -> None:
-        self._seconds, self._frame = seconds, frame
+    def predict(self, shift: tuple[float, float], seconds: float) -> None:
+        self._seconds, frame = seconds, self._frame
         self._carried = self.pose.at(self.pose.x + shift[0], self.pose.y + shift[1])
         lead = min(seconds, MAX_LEAD_SECONDS)
         x, y = (

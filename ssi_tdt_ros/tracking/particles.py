@@ -119,7 +119,7 @@ class ParticleSearch:
 
 
 def _window(picture: Picture, pose: Pose) -> tuple[Array, float]:
-    """The surroundings in grey at a patch's scale, locally normalised, and the middle's contrast."""
+    """The surroundings in grey at a patch's scale, normalised, and the middle's contrast."""
     side = round(2 * _REACH * SIDE / CONTEXT)
     extent = side * CONTEXT / SIDE
     fine = cv2.cvtColor(

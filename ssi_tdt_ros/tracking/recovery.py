@@ -9,7 +9,7 @@ from ssi_tdt_ros.tracking.sighting import Search
 SCALES = (0.0, -0.3, 0.3)  # logarithms
 NEAR_SCALES = (0.0, -0.22, 0.0, 0.22)
 NEAR_EVERY = 2  # tiles
-MAX_SIZE_CHANGE = 1.7
+MAX_SIZE_CHANGE = 2.0
 
 
 class Recovery:

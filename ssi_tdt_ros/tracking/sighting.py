@@ -19,7 +19,8 @@ class Sighting:
     # The candidates that score most above what they deserve if the target is at a pose, with
     # the labels that they deserve; given how many are wanted.
     mistakes: Callable[[Pose, int], tuple[Array, Array]]
-    colour: float = 1.0  # how much more like the target's the colours are inside than around
+    # How much more like the target's the colours are inside than around; typical if not measured.
+    colour: float = 0.45
     rival_colour: float = 0.0  # the same for the best place clear of the box
     contrast: float = 0.0  # the standard deviation of its grey levels
 

@@ -38,8 +38,8 @@ class Track:
         )
         self._appearance = Appearance(search, picture, pose, settings.variant)
         self._elders = Elders(self._appearance)
-        self._motion, self._recovery = Motion(pose), Recovery(search, pose)
-        self.judge = Judge(ODDS[settings.preset])
+        self._motion, self._recovery = Motion(pose, picture.size), Recovery(search, pose)
+        self.judge = Judge(ODDS)
 
     @property
     def estimate(self) -> Estimate:
@@ -70,17 +70,20 @@ class Track:
             across, down = size[0] / self._size[0], size[1] / self._size[1]
             x, y, w, h, angle = self._motion.pose
             pose = Pose(x * across, y * down, w * down, h * down, angle)
-            self._size, self._motion = size, Motion(pose)
+            self._size, self._motion = size, Motion(pose, size)
             self._recovery.restart(pose)
         picture, shift = self._watch.see(image, self._motion.pose.box)
-        self._motion.predict(shift, seconds, size)
+        if self._watch.view_is_new:
+            self.judge.let_go()
+            self._motion.jump(self._recovery.home)
+        self._motion.predict(shift, seconds)
         return picture
 
     def _recover(self, picture: Picture, near: Sighting) -> Sighting | None:
         """Search one more tile if there is doubt, and return what is better there, if anything."""
         judge, guess, belief = self.judge, self._motion.guess, self._appearance.belief_in(near)
         holds = judge.holds(belief)
-        if holds and not judge.suspects:
+        if holds and not (judge.suspects and self._appearance.will_rest):
             return None
         # While wary, the model has learnt nothing that could be rolled back.
         asked = self._elders.oldest if holds and not judge.caution.wary else self._appearance
@@ -107,7 +110,7 @@ class Track:
             motion.coast(seen if belief > judging.FOLLOW_ABOVE else motion.guess)
         elif jumped:
             motion.jump(seen)
-        elif self.judge.caution.wary:
+        elif self.judge.caution.keeps_size:
             motion.follow(motion.pose.at(seen.x, seen.y))
         else:
             motion.follow(seen if self.judge.held else self._recovery.near_home_size(seen))
@@ -116,9 +119,9 @@ class Track:
         judge = self.judge
         if judge.held and not judge.caution.wary:
             self._appearance.get_used_to(sighting, judge.evidence)
+        if judge.is_sure:
+            self._elders.note_sure_frame(self._appearance)
         if judge.may_learn:
             self._appearance.learn(picture, sighting, descriptor)
             if judge.state == State.TRACKING:
                 self._recovery.restart(self._motion.pose)
-        if judge.is_sure:
-            self._elders.note_sure_frame(self._appearance)

@@ -11,6 +11,7 @@ from ssi_tdt_ros.tracking.picture import Picture
 
 THUMBNAIL = (64, 48)
 MIN_AGREEMENT = 0.2  # of the phase correlation: below it, the frames show different things
+NEW_VIEW = 0.4  # unless they still correlate this well unshifted
 EXPOSURE_JUMP = 0.15  # log of the brightness ratio between two frames
 EXPOSURE_MEMORY = 0.99  # a frame: the models learn the new exposure as its correction fades
 MAX_GAIN = 4.0
@@ -26,6 +27,7 @@ class CameraWatch:
         self._spectrum: Array | None = None
         self._brightness = 0.0
         self._exposure = 0.0
+        self.view_is_new = False  # the last frame had nothing in common with the one before
         self._range: Array | None = None
 
     def see(self, image: Array, target: Box) -> tuple[Picture, tuple[float, float]]:
@@ -35,15 +37,20 @@ class CameraWatch:
         grey = (cv2.cvtColor(small, cv2.COLOR_BGR2GRAY) if small.ndim == 3 else small).astype(
             np.float32
         )
-        brightness = max(cv2.mean(grey)[0], 1.0)
+        brightness = cv2.mean(grey)[0]
         spectrum = cv2.dft((grey - brightness) * _TAPER, flags=cv2.DFT_COMPLEX_OUTPUT).view(
             np.complex64
         )[..., 0]
         shift = None if self._spectrum is None else _shift(self._spectrum, spectrum)
-        jump = math.log(self._brightness / brightness) if shift else 0.0
+        self.view_is_new = (
+            shift is None
+            and self._spectrum is not None
+            and _cosine(self._spectrum, spectrum) < NEW_VIEW
+        )
+        jump = math.log((self._brightness + 1) / (brightness + 1)) if shift else 0.0
         self._spectrum, self._brightness = spectrum, brightness
         self._exposure = self._exposure * EXPOSURE_MEMORY + (
-            jump if abs(jump) > EXPOSURE_JUMP else 0.0
+            jump if EXPOSURE_JUMP < abs(jump) < math.log(MAX_GAIN) else 0.0
         )
         if image.dtype == np.uint16:
             picture = self._stretched(image, grey, target)
@@ -68,6 +75,10 @@ class CameraWatch:
         )
         gain = 255 / max(float(self._range[1] - self._range[0]), MIN_RANGE)
         return Picture(image, gain, -gain * (middle + float(self._range[0])))
+
+
+def _cosine(a: Array, b: Array) -> float:
+    return float(np.vdot(a, b).real / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-6))
 
 
 def _shift(before: Array, after: Array) -> tuple[float, float] | None:

@@ -4,10 +4,10 @@ from contextlib import suppress
 import cv2
 import numpy as np
 import pytest
-from helpers import compressed, raw
 from hypothesis import given
 from hypothesis import strategies as st
 
+from helpers import compressed, raw
 from ssi_tdt_ros.camera.encodings import ENCODINGS
 from ssi_tdt_ros.camera.images import decode_image, image_size
 from ssi_tdt_ros.errors import InputError

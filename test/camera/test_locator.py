@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 import pytest
-from helpers import EPOCH, compressed, header, raw
 
+from helpers import EPOCH, compressed, header, raw
 from ssi_tdt_ros.camera.locator import Locator
 
 K = np.array([[500.0, 0, 319.5], [0, 500, 239.5], [0, 0, 1]])
@@ -18,8 +18,17 @@ def info(d=(), model="plumb_bob", binning=0, roi=(0, 0, 0, 0), k=K):
         **dict(zip(("x_offset", "y_offset", "width", "height"), roi, strict=True))
     )
     p = np.c_[K * [[0.5, 1, 1], [1, 0.5, 1], [1, 1, 1]], np.zeros(3)]
-    return SimpleNamespace(k=k.ravel(), p=p.ravel(), d=d, distortion_model=model, width=640, height=480,
-                           binning_x=binning, binning_y=binning, roi=region)  # fmt: skip
+    return SimpleNamespace(
+        k=k.ravel(),
+        p=p.ravel(),
+        d=d,
+        distortion_model=model,
+        width=640,
+        height=480,
+        binning_x=binning,
+        binning_y=binning,
+        roi=region,
+    )
 
 
 def locate(depth=None, box=BOX, camera=None, size=(640, 480), height=0.0, rectified=False):

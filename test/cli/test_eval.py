@@ -2,6 +2,7 @@ import json
 
 import cv2
 import pytest
+
 from helpers import box_text, clip, ssi_tdt, write_bag, write_sequence
 
 IMAGES, LABELS = clip("walk", 24)

@@ -4,8 +4,8 @@ import io
 import cv2
 import numpy as np
 import pytest
-from helpers import box_text, clip, ssi_tdt, stamp_of, track, write_bag, write_images
 
+from helpers import box_text, clip, ssi_tdt, stamp_of, track, write_bag, write_images
 from ssi_tdt_ros.recordings.opening import open_bag, open_recording
 from ssi_tdt_ros.recordings.results import read_results
 

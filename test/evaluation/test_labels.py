@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from helpers import stamp_of
 
+from helpers import stamp_of
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.labels import read_labels
 from ssi_tdt_ros.recordings.results import stamp_text

@@ -1,6 +1,6 @@
 import pytest
-from helpers import make_run
 
+from helpers import make_run
 from ssi_tdt_ros.evaluation.report import breaks
 from ssi_tdt_ros.evaluation.scores import scores
 from ssi_tdt_ros.tracking import Box, Estimate, State

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from helpers import write_images
 
+from helpers import write_images
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.running import stamps_and_truth
 from ssi_tdt_ros.evaluation.sequences import find_sequences

@@ -7,9 +7,9 @@ pytest.importorskip("launch_ros", reason="launch_ros is not among the ROS 2 whee
 
 from ament_index_python.packages import get_package_share_directory
 from geometry_msgs.msg import Twist
-from helpers import box_text, clip
 from ssi_tdt_ros.msg import Track
 
+from helpers import box_text, clip
 from ssi_tdt_ros.recordings.results import read_results
 
 IMAGES, LABELS = clip("walk", 24)
@@ -18,7 +18,8 @@ import sys
 from launch import LaunchDescription, LaunchService
 from launch.actions import IncludeLaunchDescription
 service = LaunchService(noninteractive=True)
-include = IncludeLaunchDescription(sys.argv[1], launch_arguments=[a.split(":=") for a in sys.argv[2:]])
+arguments = [word.split(":=") for word in sys.argv[2:]]
+include = IncludeLaunchDescription(sys.argv[1], launch_arguments=arguments)
 service.include_launch_description(LaunchDescription([include]))
 sys.exit(service.run())
 """

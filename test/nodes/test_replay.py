@@ -4,7 +4,6 @@ import pytest
 pytest.importorskip("rclpy", reason="needs ROS 2: use ./run test")
 
 from helpers import box_text, clip, ssi_tdt, track, write_bag
-
 from ssi_tdt_ros.recordings.opening import open_bag, open_recording
 from ssi_tdt_ros.recordings.results import read_results
 

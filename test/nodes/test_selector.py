@@ -7,9 +7,10 @@ import pytest
 pytest.importorskip("rclpy", reason="needs ROS 2: use ./run test")
 pytest.importorskip("tkinter", reason="this Python has no Tk")
 
+from ssi_tdt_ros.msg import Track
+
 from helpers import COMMAND, clip, iou
 from rig import box_of
-from ssi_tdt_ros.msg import Track
 
 IMAGES, LABELS = clip("walk", 1)
 pytestmark = pytest.mark.skipif(

@@ -1,7 +1,7 @@
 import cv2
 import pytest
-from helpers import clip, compressed, iou, raw, stamp_of
 
+from helpers import clip, compressed, iou, raw, stamp_of
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.nodes import session as session_module
 from ssi_tdt_ros.nodes.health import Health

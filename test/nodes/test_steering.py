@@ -3,8 +3,8 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from helpers import EPOCH, header, raw
 
+from helpers import EPOCH, header, raw
 from ssi_tdt_ros.camera.locator import Locator
 from ssi_tdt_ros.evaluation.following import FollowingScore
 from ssi_tdt_ros.nodes.options import FollowerOptions
@@ -17,8 +17,15 @@ OPTIONS = FollowerOptions()
 
 def tell(steering, seconds, delay=0.0, state=State.TRACKING, bearing=0.3, distance=5.0):
     now = EPOCH + round(seconds * 1e9)
-    track = SimpleNamespace(header=header(now - round(delay * 1e9)), state=state, bearing=bearing,
-                            range=distance, x=0, width=10, image_width=100)  # fmt: skip
+    track = SimpleNamespace(
+        header=header(now - round(delay * 1e9)),
+        state=state,
+        bearing=bearing,
+        range=distance,
+        x=0,
+        width=10,
+        image_width=100,
+    )
     steering.receive(track, seconds)
     return steering.command(OPTIONS, seconds, now)
 
@@ -59,8 +66,17 @@ def test_never_forwards_inside_the_set_distance(driving):
 def closed_loop(world):
     tracker, locator, steering, score = Tracker(), Locator(), Steering(), FollowingScore()
     roi = SimpleNamespace(x_offset=0, y_offset=0, width=0, height=0)
-    locator.info = SimpleNamespace(k=CAMERA_MATRIX, p=[0] * 12, d=[], distortion_model="", roi=roi,
-                                   width=SIZE[0], height=SIZE[1], binning_x=0, binning_y=0)  # fmt: skip
+    locator.info = SimpleNamespace(
+        k=CAMERA_MATRIX,
+        p=[0] * 12,
+        d=[],
+        distortion_model="",
+        roi=roi,
+        width=SIZE[0],
+        height=SIZE[1],
+        binning_x=0,
+        binning_y=0,
+    )
     while not world.finished:
         view, seconds = world.view(), world.seconds
         estimate = (

@@ -9,9 +9,7 @@ import pytest
 pytest.importorskip("rclpy", reason="needs ROS 2: use ./run test")
 
 from geometry_msgs.msg import PoseStamped
-from helpers import clip, iou, stamp_of
 from rcl_interfaces.srv import DescribeParameters
-from rig import box_of
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from ssi_tdt_ros.msg import Track
@@ -19,6 +17,8 @@ from std_msgs.msg import Float32
 from std_srvs.srv import Trigger
 from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesisWithPose
 
+from helpers import clip, iou, stamp_of
+from rig import box_of
 from ssi_tdt_ros.camera.images import decode_image
 from ssi_tdt_ros.nodes.client import time_message
 from ssi_tdt_ros.nodes.outputs import image_message

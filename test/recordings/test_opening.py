@@ -4,8 +4,8 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from helpers import clip, stamp_of, write_bag, write_images
 
+from helpers import clip, stamp_of, write_bag, write_images
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.recordings.frames import CutOffError
 from ssi_tdt_ros.recordings.opening import open_recording

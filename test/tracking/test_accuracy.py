@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 import pytest
-from helpers import clip, track
 
+from helpers import clip, track
 from ssi_tdt_ros.evaluation.scores import scores
 from ssi_tdt_ros.tracking import Box, Settings, State
 from ssi_tdt_ros.tracking.settings import PRESETS, VARIANTS

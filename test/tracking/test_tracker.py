@@ -3,10 +3,10 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import clip, iou, track
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from helpers import clip, iou, track
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.tracking import Settings, State, Tracker
 from ssi_tdt_ros.tracking.settings import PRESETS
