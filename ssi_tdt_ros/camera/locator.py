@@ -99,9 +99,6 @@ class Locator:
         x, y, width, height = (side * scale for side in box)
         return target_depth(depth, (x, y, width, height))
 
-    def forget_depth(self) -> None:
-        self._depths.clear()
-
 
 def _from_height(box: Rectangle, size: tuple[int, int], extent: float, metres: float) -> float:
     _, y, _, height = box

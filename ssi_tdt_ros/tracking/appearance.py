@@ -22,7 +22,8 @@ UNLABELLED_BALANCE = 0.5
 ROUNDS = 2
 REST = 8  # idle turns after the rounds and the two turns that renew the embedding
 FIRST_USUAL_SHARE, MIN_FIRST_USUAL = 0.9, 0.3
-TYPICAL_SCORE = 0.6  # until the second frame tells
+TYPICAL_SCORE, TYPICAL_LIKENESS = 0.5, 0.66  # until the second frame tells
+MIN_SECOND_BELIEF = 0.2  # with less, it does not show the target
 
 
 class Appearance:
@@ -41,13 +42,13 @@ class Appearance:
             learner.refine_embedding()
         learner.adopt_embedding()
         descriptors = search.describe(np.array([first, *background[:12]]))
-        self.likeness = Likeness(descriptors[0], descriptors[1:])
+        self._likeness = Likeness(descriptors[0], descriptors[1:])
         self._first_filter = learner.filter / max(float(np.vdot(learner.filter, first)), 1e-3)
         self._unlabelled: deque[tuple[Array, Array]] = deque(maxlen=UNLABELLED_KEPT)
         self._frames = 0
         self._turn = 0
         self._improving = False
-        self._usual: Usual | None = None
+        self._usual = Usual(TYPICAL_SCORE, sighting.colour, sighting.contrast, TYPICAL_LIKENESS)
 
     @property
     def will_rest(self) -> bool:
@@ -61,28 +62,31 @@ class Appearance:
         return self._search.settle(picture, sighting, self._query(None))
 
     def belief_in(self, sighting: Sighting) -> float:
-        return self._usual.belief_in(sighting) if self._usual else 1.0
+        return self._usual.belief_in(sighting)
+
+    def calibrate(self, second: Sighting) -> None:
+        """Take what is usual from the second frame: the first, being learnt, would flatter."""
+        if self.belief_in(second) > MIN_SECOND_BELIEF:
+            likeness = float(self._likeness_of(second.sample[None])[0])
+            score = max(FIRST_USUAL_SHARE * second.score, MIN_FIRST_USUAL)
+            self._usual = Usual(score, second.colour, second.contrast, likeness)
 
     def examine(self, picture: Picture, sighting: Sighting) -> tuple[Evidence, Array]:
         """The evidence and the descriptor of a sighting, which is also kept as unlabelled."""
         descriptor = self._search.describe(sighting.sample[None])[0]
         if self._uses_unlabelled:
             self._unlabelled.append((sighting.sample, descriptor))
-        likeness = float(self.likeness(descriptor))
-        if self._usual is None:  # the first frame itself would flatter
-            score = max(FIRST_USUAL_SHARE * sighting.score, MIN_FIRST_USUAL)
-            self._usual = Usual(score, sighting.colour, sighting.contrast, likeness)
+        likeness = float(self._likeness(descriptor))
         first_score = float(np.vdot(self._first_filter, sighting.sample))
         inside = picture.share_inside(sighting.pose.box)
         return self._usual.evidence_for(sighting, likeness, first_score, inside), descriptor
 
     def opinion_of(self, sample: Array) -> float:
         """Its score as a share of the usual one, from 0 to 1."""
-        return min(max(float(np.vdot(self._learner.filter, sample)) / self._usual_score, 0.0), 1.0)
+        return min(max(float(np.vdot(self._learner.filter, sample)) / self._usual.score, 0.0), 1.0)
 
     def get_used_to(self, sighting: Sighting, evidence: Evidence) -> None:
-        if self._usual is not None:
-            self._usual.learn(sighting, evidence)
+        self._usual.learn(sighting, evidence)
 
     def learn(self, picture: Picture, sighting: Sighting, descriptor: Array) -> None:
         """A trusted frame either gives samples or does one chore, so that none is slow."""
@@ -98,7 +102,7 @@ class Appearance:
         if self._uses_unlabelled:
             self._unlabelled.extend(zip(samples[elsewhere], descriptors, strict=True))
         self._learner.add(sighting.sample, samples, labels)
-        self.likeness.learn(descriptor, descriptors)
+        self._likeness.learn(descriptor, descriptors)
         self._search.learn(picture, sighting)
 
     def _is_update(self, frame: int) -> bool:
@@ -110,29 +114,25 @@ class Appearance:
             self._learner.restart_rounds()
             self._improving = self._improves
         if turn < ROUNDS and self._improving:
-            self._improving = self._learner.improve(self._usual_score, self._pulls()) > 0
+            self._improving = self._learner.improve(self._usual.score, self._pulls()) > 0
         elif turn == ROUNDS:
             self._learner.refine_embedding()
         elif turn == ROUNDS + 1:
             self._learner.adopt_embedding()
 
-    @property
-    def _usual_score(self) -> float:
-        return self._usual.score if self._usual else TYPICAL_SCORE
-
     def _query(self, spread: float | None) -> Query:
         likeness = self._likeness_of if self._uses_unlabelled else None
-        return Query(self._learner.filter, self._usual_score, spread, likeness)
+        return Query(self._learner.filter, self._usual.score, spread, likeness)
 
     def _pulls(self) -> Unlabelled | None:
         if not self._unlabelled:
             return None
         samples, descriptors = (np.array(each) for each in zip(*self._unlabelled, strict=True))
-        scores = self._learner.signed_scores(samples, self._usual_score)
+        scores = self._learner.signed_scores(samples, self._usual.score)
         balance = UNLABELLED_BALANCE / len(samples)
         return Unlabelled(
-            samples, *similarity_pulls(scores, *self.likeness.similarities(descriptors), balance)
+            samples, *similarity_pulls(scores, *self._likeness.similarities(descriptors), balance)
         )
 
     def _likeness_of(self, samples: Array) -> Array:
-        return self.likeness(self._search.describe(samples))
+        return self._likeness(self._search.describe(samples))

@@ -40,6 +40,7 @@ class Track:
         self._elders = Elders(self._appearance)
         self._motion, self._recovery = Motion(pose, picture.size), Recovery(search, pose)
         self.judge = Judge(ODDS)
+        self._is_new = True
 
     @property
     def estimate(self) -> Estimate:
@@ -49,7 +50,7 @@ class Track:
         self._ended(None)
         picture = self._predict(image, seconds)
         self._ended("predict")
-        near = self._appearance.look(picture, self._motion.guess, self.judge.spread)
+        near = self._look(picture)
         self._ended("look")
         far = self._recover(picture, near)
         self._ended("recover")
@@ -78,6 +79,13 @@ class Track:
             self._motion.jump(self._recovery.home)
         self._motion.predict(shift, seconds)
         return picture
+
+    def _look(self, picture: Picture) -> Sighting:
+        sighting = self._appearance.look(picture, self._motion.guess, self.judge.spread)
+        if self._is_new and self.judge.held:
+            self._appearance.calibrate(sighting)
+        self._is_new = False
+        return sighting
 
     def _recover(self, picture: Picture, near: Sighting) -> Sighting | None:
         """Search one more tile if there is doubt, and return what is better there, if anything."""
