@@ -78,7 +78,9 @@ class Features:
     def _gradients(self, window: Array, planes: Array) -> None:
         grey = cv2.cvtColor(window, cv2.COLOR_BGR2GRAY)
         across, down = (cv2.Sobel(grey, cv2.CV_32F, *order, ksize=1) for order in ((1, 0), (0, 1)))
-        magnitude, angle = cv2.cartToPolar(across, down, angleInDegrees=True)
+        # OpenCV's own magnitude rounds by where its arrays happen to lie in memory.
+        magnitude = np.sqrt(across * across + down * down)
+        angle = cv2.phase(across, down, angleInDegrees=True)
         angle *= _FINE_BINS / 360
         slots = angle.astype(np.intp)
         slots += _first_slots(*grey.shape)
