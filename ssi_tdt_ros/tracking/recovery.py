@@ -32,6 +32,11 @@ class Recovery:
         )
         return pose._replace(w=w, h=h)
 
+    def toward_home_size(self, present: Pose, seen: Pose) -> Pose:
+        """The seen place, with only such change of size as leads back to the trusted one."""
+        w, h = (sorted((present[side], seen[side], self.home[side]))[1] for side in (2, 3))
+        return Pose(seen.x, seen.y, w, h, present.angle)
+
     def next_tile(self, guess: Pose, frame: tuple[int, int]) -> Pose:
         visit, turn = divmod(next(self._turns), NEAR_EVERY)
         if turn == 0:

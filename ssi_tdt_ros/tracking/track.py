@@ -119,7 +119,7 @@ class Track:
         elif jumped:
             motion.jump(seen)
         elif self.judge.caution.keeps_size:
-            motion.follow(motion.pose.at(seen.x, seen.y))
+            motion.follow(self._recovery.toward_home_size(motion.pose, seen))
         else:
             motion.follow(seen if self.judge.held else self._recovery.near_home_size(seen))
 
