@@ -1,5 +1,13 @@
 """The library and the ssi-tdt command for pip. colcon builds from CMakeLists.txt instead."""
 
-from setuptools import setup
+from setuptools import Extension, setup
 
-setup()
+kernel = Extension(
+    "ssi_tdt_ros._cells",
+    ["src/cells.c", "src/module.c"],
+    depends=["src/cells.h"],
+    libraries=["m"],
+    # As in CMakeLists.txt. They let loops vectorise, and change no result.
+    extra_compile_args=["-O3", "-fno-math-errno", "-fno-trapping-math"],
+)
+setup(ext_modules=[kernel])

@@ -3,20 +3,20 @@
 import cv2
 import numpy as np
 
+from ssi_tdt_ros._cells import COLOUR_BINS as BINS
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 
-BINS = 16  # a channel
 RATE = 0.09  # at each update
 FIRST_SHARE = 0.25
 UNSEEN = 1e-4  # a colour seen nowhere has a likelihood of 1/3
 
-# The histograms come from a window of 52 px in which the box spans 24.
-_WINDOW, _BOX = 52, 24
-_CORE = np.s_[16:36, 16:36]
+# The histograms come from a window of 72 px in which the box spans 24.
+_WINDOW, _BOX = 72, 24
+_CORE = np.s_[26:46, 26:46]
 _SURROUND = np.ones((_WINDOW, _WINDOW), bool)
-_SURROUND[13:39, 13:39] = False
+_SURROUND[23:49, 23:49] = False
 _BIN_OF = (np.arange(256) // (256 // BINS)).astype(np.uint8)
 _BIN_WEIGHTS = np.array([[BINS * BINS, BINS, 1]], np.float32)
 
@@ -26,10 +26,6 @@ class ColourModel:
         self._first, self._background = _histograms(picture, pose)
         self._target = self._first.copy()
         self._tabulate()
-
-    def likelihood(self, image: Array) -> Array:
-        likelihood: Array = self._table.take(_bins(image))
-        return likelihood
 
     def learn(self, picture: Picture, pose: Pose) -> None:
         for mean, new in zip(
@@ -41,7 +37,7 @@ class ColourModel:
 
     def _tabulate(self) -> None:
         target = self._target + FIRST_SHARE * (self._first - self._target)
-        self._table = (target + UNSEEN) / (target + self._background + 3 * UNSEEN)
+        self.table: Array = (target + UNSEEN) / (target + self._background + 3 * UNSEEN)
 
 
 def _bins(image: Array) -> Array:

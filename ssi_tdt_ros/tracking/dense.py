@@ -7,26 +7,20 @@ from functools import partial
 import cv2
 import numpy as np
 
+from ssi_tdt_ros._cells import CELL, CHANNELS
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.learning.covariance import log_covariances
 from ssi_tdt_ros.learning.learner import Recipe
 from ssi_tdt_ros.learning.tensors import flat
 from ssi_tdt_ros.tracking.colour import ColourModel
 from ssi_tdt_ros.tracking.correlation import best_elsewhere, correlate, peaks, summit, vertex
-from ssi_tdt_ros.tracking.features import (
-    CELL,
-    CHANNELS,
-    CUES,
-    GRADIENTS,
-    OUTSIDE_LIKELIHOOD,
-    Features,
-)
+from ssi_tdt_ros.tracking.features import CUES, GRADIENTS, OUTSIDE_LIKELIHOOD, Features
 from ssi_tdt_ros.tracking.grid import Grid
 from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.sighting import Query, Sighting
 
-RADIUS, TILE_RADIUS = 10, 22  # cells
+RADIUS, TILE_RADIUS = 11, 22  # cells
 # The colour score's weight, in usual scores. It leads in a tile, where size and pose are unsure.
 COLOUR_MIX, TILE_COLOUR_MIX = 0.85, 1.5
 SURROUND_SHARE = 0.5
@@ -45,7 +39,7 @@ RESTORING = 0.006  # a frame, toward the first aspect and angle
 SHAPE_COLOUR, SHAPE_TEMPLATE = 1.0, 0.5
 TEMPLATE_RATE, TEMPLATE_FIRST_SHARE = 0.036, 0.25
 
-SPATIAL_RANK, CHANNEL_RANK = 0.75, 14
+SPATIAL_RANK, CHANNEL_RANK = 0.75, 16
 REGULARISER, RIDGE, RATE = 0.2, 0.07, 0.028
 UPDATE_INTERVAL = 3  # frames
 
@@ -57,7 +51,7 @@ class DenseSearch:
         self.recipe, self.update_interval = Recipe(ranks, REGULARISER, RIDGE, RATE), UPDATE_INTERVAL
         self._features = Features(ColourModel(picture, pose), self._window(picture, pose, 1))
         self._taper = np.repeat(grid.taper[..., None], CHANNELS, axis=2)
-        self._taper /= max(float(np.linalg.norm(self.sample(picture, pose)[..., :GRADIENTS])), 1.0)
+        self._taper /= max(float(np.linalg.norm(self.sample(picture, pose)[..., GRADIENTS])), 1.0)
         self._first = self.sample(picture, pose)
         self._template = self._first.copy()
         self._first_aspect = pose.w / pose.h
@@ -206,14 +200,15 @@ class DenseSearch:
         return crops
 
     def _samples(self, picture: Picture, poses: list[Pose]) -> tuple[Array, Array]:
-        """Samples and their likelihoods, from one stack of windows."""
-        windows = [self._window(picture, pose, 1) for pose in poses]
-        features, likelihood = self._features(np.concatenate(windows))
-        shape = len(poses), self._grid.rows + 2, self._grid.columns + 2
-        samples = features.reshape(*shape, CHANNELS)[:, 1:-1, 1:-1] * self._taper
+        """Samples and their likelihoods, each cut from a window one cell larger."""
+        described = [self._features(self._window(picture, pose, 1)) for pose in poses]
+        samples, likelihoods = (
+            np.array([each[1:-1, 1:-1] for each in kind]) for kind in zip(*described, strict=True)
+        )
+        samples *= self._taper
         if (outside := picture.outside(poses[0], *self._span(0))) is not None:
             samples[:, outside] = 0
-        return samples, likelihood.reshape(shape)[:, 1:-1, 1:-1]
+        return samples, likelihoods
 
     def _span(self, margin: int) -> tuple[float, float, tuple[int, int]]:
         """A sample with a margin of cells: its extent in box sides, and its cells."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 
-TARGET_CELLS = 90
+TARGET_CELLS = 120
 MIN_CELL_PIXELS = 1.5  # finer cells would only hold interpolation
 MIN_CELLS = 48  # a tiny target makes these up with context
 SIDE_LIMITS = (3.0, 30.0)  # cells, for thin targets
