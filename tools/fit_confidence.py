@@ -23,8 +23,16 @@ from ssi_tdt_ros.tracking.odds import Odds, OddsPair
 
 # Each clue with the sign that it must have: a chance correlation must not make worse look better.
 CLUES = {
-    "holding": {"usual_likeness": 1, "first_score": 1, "colour": 1, "rival": -1, "inside": 1},
-    "seeking": {"likeness": 1, "score": 1, "surprise": -1, "inside": 1},
+    "holding": {
+        "usual_likeness": 1,
+        "usual_score": 1,
+        "steadiness": 1,
+        "first_score": 1,
+        "colour": 1,
+        "rival": -1,
+        "inside": 1,
+    },
+    "seeking": {"likeness": 1, "score": 1, "rival": -1, "surprise": -1, "inside": 1},
 }
 RIDGE = 1e-3  # on standardised clues
 MAX_FRAMES = 600

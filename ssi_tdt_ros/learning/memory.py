@@ -9,7 +9,7 @@ from ssi_tdt_ros.learning.tensors import flat
 TARGET_SLOTS = 20
 OTHER_SLOTS = 100
 FIRST_WEIGHT = 0.13  # the least that the first sample, the only certain one, ever weighs
-OTHER_WEIGHT = 0.12
+OTHER_WEIGHT = 0.17
 OTHER_DECAY = 0.96  # at each update
 SOFT_LABEL = 0.15  # a sample labelled higher is a near miss, which may also score too low
 

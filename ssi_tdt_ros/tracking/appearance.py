@@ -13,9 +13,9 @@ from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.sighting import Query, Search, Sighting
 
-MISTAKES = 6  # learnt at each update
+MISTAKES = 8  # learnt at each update
 FIRST_MISTAKES, FIRST_PASSES = 12, 5
-EAGER_FRAMES = 2  # the first frames each give an update
+EAGER_FRAMES = 6  # the first frames each give an update
 BACKGROUND_LABEL = 0.02
 UNLABELLED_KEPT = 20
 UNLABELLED_BALANCE = 0.5
@@ -67,19 +67,15 @@ class Appearance:
     def calibrate(self, second: Sighting) -> None:
         """Take what is usual from the second frame: the first, being learnt, would flatter."""
         if self.belief_in(second) > MIN_SECOND_BELIEF:
-            likeness = float(self._likeness_of(second.sample[None])[0])
+            likeness = float(self._likeness(second.descriptor))
             score = max(FIRST_USUAL_SHARE * second.score, MIN_FIRST_USUAL)
             self._usual = Usual(score, second.colour, second.contrast, likeness)
 
-    def examine(self, picture: Picture, sighting: Sighting) -> tuple[Evidence, Array]:
-        """The evidence and the descriptor of a sighting, which is also kept as unlabelled."""
-        descriptor = self._search.describe(sighting.sample[None])[0]
-        if self._uses_unlabelled:
-            self._unlabelled.append((sighting.sample, descriptor))
-        likeness = float(self._likeness(descriptor))
+    def examine(self, picture: Picture, sighting: Sighting) -> Evidence:
+        likeness = float(self._likeness(sighting.descriptor))
         first_score = float(np.vdot(self._first_filter, sighting.sample))
         inside = picture.share_inside(sighting.pose.box)
-        return self._usual.evidence_for(sighting, likeness, first_score, inside), descriptor
+        return self._usual.evidence_for(sighting, likeness, first_score, inside)
 
     def opinion_of(self, sample: Array) -> float:
         """Its score as a share of the usual one, from 0 to 1."""
@@ -88,21 +84,30 @@ class Appearance:
     def get_used_to(self, sighting: Sighting, evidence: Evidence) -> None:
         self._usual.learn(sighting, evidence)
 
-    def learn(self, picture: Picture, sighting: Sighting, descriptor: Array) -> None:
+    def keep_unlabelled(self, sighting: Sighting) -> None:
+        if self._uses_unlabelled:
+            self._unlabelled.append((sighting.sample, sighting.descriptor))
+
+    def learn(self, picture: Picture, sighting: Sighting) -> None:
         """A trusted frame either gives samples or does one chore, so that none is slow."""
         self._frames += 1
-        if not self._is_update(self._frames):
+        if self._is_update(self._frames):
+            self._add_samples(picture, sighting)
+        else:
             self._do_chore()
-            return
+
+    def learn_new_look(self, picture: Picture, sighting: Sighting) -> None:
+        self._usual.start_over(sighting)
+        self._add_samples(picture, sighting)
+
+    def _add_samples(self, picture: Picture, sighting: Sighting) -> None:
         samples, labels = sighting.mistakes(sighting.pose, MISTAKES)
-        elsewhere = np.flatnonzero(labels[:-1] < BACKGROUND_LABEL)[:2]
-        descriptors = (
-            self._search.describe(samples[elsewhere]) if len(elsewhere) else descriptor[None][:0]
-        )
+        background = samples[np.flatnonzero(labels[:-1] < BACKGROUND_LABEL)[:1]]
+        descriptors = self._search.describe(background)
         if self._uses_unlabelled:
-            self._unlabelled.extend(zip(samples[elsewhere], descriptors, strict=True))
+            self._unlabelled.extend(zip(background, descriptors, strict=True))
         self._learner.add(sighting.sample, samples, labels)
-        self._likeness.learn(descriptor, descriptors)
+        self._likeness.learn(sighting.descriptor, descriptors)
         self._search.learn(picture, sighting)
 
     def _is_update(self, frame: int) -> bool:

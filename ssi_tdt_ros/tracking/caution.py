@@ -12,7 +12,7 @@ from ssi_tdt_ros.tracking.evidence import Evidence
 WARY_DIP = 1.8
 SIZE_DIP = 4.5  # a shallower dip may come from a wrong size, which has to be free to mend
 CONTESTED_DIP, CROWDED_CONTESTED_DIP = 15.0, 8.0
-COVERED_COLOUR = 0.9  # a target that only turns or bends keeps its colours
+COVERED_COLOUR = 0.85  # a target that only turns or bends keeps its colours
 # After this long a dip is the target's new look, not a passer-by.
 WARY_SECONDS, CROWDED_WARY_SECONDS = 0.6, 2.0
 CROWD_MEMORY = 2.0  # seconds: a look-alike is no separate peak while it overlaps the target

@@ -8,8 +8,9 @@ from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 
-RATE = 0.09  # at each update
-FIRST_SHARE = 0.25
+RATE = 0.13  # at each update
+FIRST_SHARE = 0.55
+BACKGROUND_WEIGHT = 1.2
 UNSEEN = 1e-4  # a colour seen nowhere has a likelihood of 1/3
 
 # The histograms come from a window of 72 px in which the box spans 24.
@@ -37,7 +38,8 @@ class ColourModel:
 
     def _tabulate(self) -> None:
         target = self._target + FIRST_SHARE * (self._first - self._target)
-        self.table: Array = (target + UNSEEN) / (target + self._background + 3 * UNSEEN)
+        background = BACKGROUND_WEIGHT * self._background
+        self.table: Array = (target + UNSEEN) / (target + background + 3 * UNSEEN)
 
 
 def _bins(image: Array) -> Array:

@@ -22,9 +22,10 @@ from ssi_tdt_ros.tracking.sighting import Query, Sighting
 
 RADIUS, TILE_RADIUS = 11, 22  # cells
 # The colour score's weight, in usual scores. It leads in a tile, where size and pose are unsure.
-COLOUR_MIX, TILE_COLOUR_MIX = 0.85, 1.5
+COLOUR_MIX, TILE_COLOUR_MIX = 1.3, 1.5
 SURROUND_SHARE = 0.5
 LABEL_WIDTH = 0.11  # of the target's size
+WIPING_POWER = 1.5  # over 1, so that only the cells surest to be the target are wiped out
 RIVAL_DISTANCE = 3  # cells
 RIVAL_COLOUR_DISTANCE = 0.8  # box sides
 CLOSE_CALL = 0.45  # of the usual score: peaks this near the best get a second opinion
@@ -36,12 +37,12 @@ TRIALS = (_SCALE, (0.0, 0.05, 0.0, 0.9), _SCALE, (0.0, 0.0, 0.1, 0.7))
 FAST_SCALING = 0.75  # of a step
 RESTORING = 0.006  # a frame, toward the first aspect and angle
 # The filter alone lets the size drift, since it learns whatever size it is given.
-SHAPE_COLOUR, SHAPE_TEMPLATE = 1.0, 0.5
+SHAPE_COLOUR, SHAPE_TEMPLATE = 0.7, 0.5
 TEMPLATE_RATE, TEMPLATE_FIRST_SHARE = 0.036, 0.25
 
 SPATIAL_RANK, CHANNEL_RANK = 0.75, 16
-REGULARISER, RIDGE, RATE = 0.2, 0.07, 0.028
-UPDATE_INTERVAL = 3  # frames
+REGULARISER, RIDGE, RATE = 0.3, 0.1, 0.019
+UPDATE_INTERVAL = 2  # frames
 
 
 class DenseSearch:
@@ -70,7 +71,9 @@ class DenseSearch:
 
     def describe(self, samples: Array) -> Array:
         cues = samples[..., CUES] / self._taper[..., CUES]
-        return log_covariances(cues.reshape(len(samples), -1, cues.shape[-1]), self._grid.blocks)
+        return log_covariances(
+            cues.reshape(len(samples), self._grid.taper.size, cues.shape[-1]), self._grid.blocks
+        )
 
     def look(self, picture: Picture, guess: Pose, query: Query) -> Sighting:
         grid, radius = self._grid, TILE_RADIUS if query.spread is None else RADIUS
@@ -97,6 +100,7 @@ class DenseSearch:
             score=float(scores[row, column]),
             rival_score=best_elsewhere(scores, (row, column), (RIVAL_DISTANCE, RIVAL_DISTANCE)),
             mistakes=partial(self._mistakes, guess, features, likelihood, scores),
+            describe=self.describe,
             colour=float(colours[row, column]),
             rival_colour=best_elsewhere(colours, (row, column), (round(reach[0]), round(reach[1]))),
             contrast=float(cv2.meanStdDev(patch)[1].max()),
@@ -164,7 +168,7 @@ class DenseSearch:
         samples = self._crops(features, [*places, (row, column)])
         # The last is the target's place with the target wiped out: context must not score.
         mask = grid.inner * likelihood[row : row + grid.rows, column : column + grid.columns]
-        mask = np.minimum(1.5 * mask / mask.max(), 1)[..., None]
+        mask = np.minimum(1.5 * (mask / mask.max()) ** WIPING_POWER, 1)[..., None]
         cells = features.reshape(-1, CHANNELS)
         mean_cell = np.full(len(cells), 1 / len(cells), np.float32) @ cells
         samples[-1] += mask * (mean_cell * self._taper - samples[-1])

@@ -6,7 +6,7 @@ from copy import deepcopy
 from ssi_tdt_ros.tracking.appearance import Appearance
 
 KEPT = 2
-SURE_FRAMES_APART = 20
+SURE_FRAMES_APART = 40
 
 
 class Elders:

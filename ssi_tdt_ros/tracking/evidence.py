@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from ssi_tdt_ros.tracking.sighting import Sighting
 
-# Rates, for each frame. Colour is slow, so that a slow occlusion still shows against it.
-USUAL_RATE, UNREST_RATE, COLOUR_RATE, STEADINESS_RATE = 0.07, 0.05, 0.03, 0.03
+# Rates, for each frame. They are low, so that a slow occlusion still shows against what is usual.
+USUAL_RATE, UNREST_RATE, COLOUR_RATE, STEADINESS_RATE = 0.022, 0.05, 0.03, 0.03
 MIN_UNREST = 0.04
 # A dip counts in full only for a target that has kept its look. One that is always changing must
 # go on being learnt through its dips.
 LIKENESS_RAMP, STEADINESS_RAMP, MIN_SAMENESS = (0.54, 0.66), (0.7, 0.85), 0.1
 MIN_USUAL_SCORE = 0.1
-COLOUR_POWER, COLOUR_FLOOR = 0.4, 0.2  # wrong colours alone must not end a track
+NEW_LOOK_BELIEF, NEW_LOOK_UNREST = 0.7, 0.2
+COLOUR_POWER, COLOUR_FLOOR = 0.3, 0.2  # wrong colours alone must not end a track
 BLANK_CONTRAST, BLANK_SHARE = 1.0, 0.12  # grey levels, and of the usual contrast
 # A crowd is a second patch of the target's colours, where those stand out at all.
 CROWD_COLOUR, CROWD_SHARE = 0.45, 0.6
@@ -35,6 +36,8 @@ class Evidence(NamedTuple):
     inside: float = 0.0  # the share of the box that lies in the frame
     surprise: float = 0.0  # sizes from where it was expected, up to 1
     elder_belief: float = 0.0  # by the oldest model kept
+    usual_score: float = 0.0
+    steadiness: float = 0.0  # the elder's usual belief
 
 
 @dataclass
@@ -75,6 +78,8 @@ class Usual:
             usual_likeness=min(self.likeness, MAX_LIKENESS),
             first_score=min(first_score, MAX_FIRST_SCORE),
             inside=inside,
+            usual_score=min(self.score, MAX_SCORE),
+            steadiness=self.steadiness,
         )
 
     def learn(self, sighting: Sighting, evidence: Evidence) -> None:
@@ -84,6 +89,11 @@ class Usual:
         self.colour += COLOUR_RATE * (sighting.colour - self.colour)
         self.contrast += USUAL_RATE * (sighting.contrast - self.contrast)
         self.likeness += USUAL_RATE * (evidence.likeness - self.likeness)
+
+    def start_over(self, sighting: Sighting) -> None:
+        """A new look scores less until it has been learnt, and is not steady yet."""
+        self.score = max(sighting.score / NEW_LOOK_BELIEF, MIN_USUAL_SCORE)
+        self.unrest = max(self.unrest, NEW_LOOK_UNREST)
 
     def _colour_ratio(self, sighting: Sighting) -> float:
         return min(max((sighting.colour + 0.05) / max(self.colour + 0.05, 0.05), 0.0), 1.0)

@@ -5,7 +5,7 @@ import math
 from ssi_tdt_ros.tracking.estimate import MIN_SIDE
 from ssi_tdt_ros.tracking.pose import Pose
 
-VELOCITY_RATE = 0.4  # a frame
+VELOCITY_RATE = 0.55  # a frame
 COASTING_SECONDS = 0.4  # in which an unseen target's speed falls to 1/e
 MAX_LEAD_SECONDS = 0.3
 MAX_SIZE = 1.2  # of the frame

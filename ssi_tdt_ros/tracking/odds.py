@@ -20,6 +20,6 @@ class OddsPair(NamedTuple):
 
 
 ODDS = OddsPair(
-    Odds(-21.0, Evidence(first_score=7.5, usual_likeness=20.5, colour=6.2, rival=-3.3, inside=8.5)),
-    Odds(-25.0, Evidence(likeness=23, score=15, surprise=-1.3, inside=10)),
+    Odds(-20.46, Evidence(rival=-1.58, colour=3.64, usual_likeness=10.73, first_score=7.15, inside=10.44, usual_score=4.71, steadiness=3.20)),
+    Odds(-17.91, Evidence(score=9.87, rival=-4.87, likeness=14.15, inside=10.71, surprise=-0.76)),
 )

@@ -6,7 +6,7 @@ from itertools import count
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.sighting import Search
 
-SCALES = (0.0, -0.3, 0.3)  # logarithms
+SCALES = (0.0, -0.35, 0.35, -0.7)  # logarithms
 NEAR_SCALES = (0.0, -0.22, 0.0, 0.22)
 NEAR_EVERY = 2  # tiles
 MAX_SIZE_CHANGE = 2.0

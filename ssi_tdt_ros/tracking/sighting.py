@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 from ssi_tdt_ros.arrays import Array
@@ -19,10 +20,16 @@ class Sighting:
     # The candidates that score most above what they deserve if the target is at a pose, with
     # the labels that they deserve; given how many are wanted.
     mistakes: Callable[[Pose, int], tuple[Array, Array]]
+    describe: Callable[[Array], Array]  # as Search.describe
     # How much more like the target's the colours are inside than around; typical if not measured.
     colour: float = 0.45
     rival_colour: float = 0.0  # the same for the best place clear of the box
     contrast: float = 0.0  # the standard deviation of its grey levels
+
+    @cached_property
+    def descriptor(self) -> Array:
+        descriptor: Array = self.describe(self.sample[None])[0]
+        return descriptor
 
 
 @dataclass(frozen=True)

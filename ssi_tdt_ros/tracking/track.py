@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 
 from ssi_tdt_ros.arrays import Array
-from ssi_tdt_ros.tracking import judge as judging
 from ssi_tdt_ros.tracking.appearance import Appearance
 from ssi_tdt_ros.tracking.dense import DenseSearch
 from ssi_tdt_ros.tracking.elders import Elders
@@ -56,11 +55,10 @@ class Track:
         self._ended("recover")
         sighting = self._appearance.settle(picture, far or near)
         self._ended("settle")
-        evidence, descriptor = self._examine(self._appearance, picture, sighting)
-        self.judge.weigh(evidence, seconds)
-        self._move(sighting, jumped=far is not None)
+        self._judge(picture, sighting, seconds)
+        self._move(sighting.pose, jumped=far is not None)
         self._ended("judge")
-        self._learn(picture, sighting, descriptor)
+        self._learn(picture, sighting)
         self._ended("learn")
 
     def _predict(self, image: Array, seconds: float) -> Picture:
@@ -94,42 +92,48 @@ class Track:
         if holds and not (judge.suspects and self._appearance.will_rest):
             return None
         # While wary, the model has learnt nothing that could be rolled back.
-        asked = self._elders.oldest if holds and not judge.caution.wary else self._appearance
+        asked = self._elders.oldest if holds and not judge.is_wary else self._appearance
         far = asked.look(picture, self._recovery.next_tile(guess, picture.size), None)
         distance = min(far.pose.sizes_from(place) for place in (guess, self._recovery.home))
-        if not judge.prefers(self._examine(asked, picture, far)[0], belief, distance):
+        if not judge.prefers(self._examine(picture, far, asked), belief, distance):
+            self._appearance.keep_unlabelled(far)
             return None
         if asked is not self._appearance:
             self._appearance = self._elders.roll_back()
         judge.let_go()
         return far
 
-    def _examine(
-        self, asked: Appearance, picture: Picture, sighting: Sighting
-    ) -> tuple[Evidence, Array]:
-        evidence, descriptor = asked.examine(picture, sighting)
+    def _examine(self, picture: Picture, sighting: Sighting, asked: Appearance) -> Evidence:
         surprise = min(sighting.pose.sizes_from(self._motion.guess), 1.0)
-        elder_belief = self._elders.oldest.opinion_of(sighting.sample)
-        return evidence._replace(surprise=surprise, elder_belief=elder_belief), descriptor
+        return asked.examine(picture, sighting)._replace(surprise=surprise)
 
-    def _move(self, sighting: Sighting, jumped: bool) -> None:
-        motion, belief, seen = self._motion, self.judge.evidence.belief, sighting.pose
-        if belief <= judging.HOLD_ABOVE:
-            motion.coast(seen if belief > judging.FOLLOW_ABOVE else motion.guess)
+    def _judge(self, picture: Picture, sighting: Sighting, seconds: float) -> None:
+        evidence = self._examine(picture, sighting, self._appearance)
+        elder_belief = self._elders.oldest.opinion_of(sighting.sample)
+        self.judge.weigh(evidence._replace(elder_belief=elder_belief), seconds)
+
+    def _move(self, seen: Pose, jumped: bool) -> None:
+        motion, judge = self._motion, self.judge
+        if not judge.trusts_motion:
+            motion.coast(seen if judge.trusts_place else motion.guess)
         elif jumped:
             motion.jump(seen)
-        elif self.judge.caution.keeps_size:
+        elif not judge.trusts_size:
             motion.follow(self._recovery.toward_home_size(motion.pose, seen))
         else:
-            motion.follow(seen if self.judge.held else self._recovery.near_home_size(seen))
+            motion.follow(seen if judge.held else self._recovery.near_home_size(seen))
 
-    def _learn(self, picture: Picture, sighting: Sighting, descriptor: Array) -> None:
-        judge = self.judge
-        if judge.held and not judge.caution.wary:
-            self._appearance.get_used_to(sighting, judge.evidence)
+    def _learn(self, picture: Picture, sighting: Sighting) -> None:
+        judge, appearance = self.judge, self._appearance
+        appearance.keep_unlabelled(sighting)
+        if judge.sees_new_look:
+            appearance.learn_new_look(picture, sighting)
+            return
+        if judge.held and not judge.is_wary:
+            appearance.get_used_to(sighting, judge.evidence)
         if judge.is_sure:
-            self._elders.note_sure_frame(self._appearance)
+            self._elders.note_sure_frame(appearance)
         if judge.may_learn:
-            self._appearance.learn(picture, sighting, descriptor)
+            appearance.learn(picture, sighting)
             if judge.state == State.TRACKING:
                 self._recovery.restart(self._motion.pose)
