@@ -22,11 +22,11 @@ file(GLOB modules ${PROJECT_NAME}/[a-z]*.py)
 install(FILES ${modules} DESTINATION ${python_dir}/${PROJECT_NAME})
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter Development)
-Python3_add_library(_cells MODULE src/cells.c src/module.c)
+Python3_add_library(_kernel MODULE src/cells.c src/module.c src/scores.c)
 # As in setup.py, and whatever the build type. They let loops vectorise, and change no result.
-target_compile_options(_cells PRIVATE -O3 -fno-math-errno -fno-trapping-math)
-target_link_libraries(_cells PRIVATE m)
-install(TARGETS _cells DESTINATION ${python_dir}/${PROJECT_NAME})
+target_compile_options(_kernel PRIVATE -O3 -fno-math-errno -fno-trapping-math)
+target_link_libraries(_kernel PRIVATE m)
+install(TARGETS _kernel DESTINATION ${python_dir}/${PROJECT_NAME})
 
 install(PROGRAMS scripts/tracker_node scripts/follower_node scripts/handover_node scripts/ssi-tdt
   DESTINATION lib/${PROJECT_NAME})

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "wide.h"
+
 #define GAMMA 0.6f       /* brings out edges in dark clothes and in shade */
 #define NOISE_FLOOR 1.5f /* grey levels: weaker gradients are not normalised up */
 #define UNSIGNED_GAIN 1.3f
@@ -187,6 +189,7 @@ static void gather(const float *shared, const float *colour, const float *detail
   }
 }
 
+WIDE("avx2")
 bool describe_cells(const uint8_t *window, int rows, int columns, const float *table,
                     const float *palette, float *channels, float *likelihood) {
   const int cells = rows * columns;

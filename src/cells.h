@@ -1,4 +1,4 @@
-/* A window's cells as channels. test/tracking/test_features.py says the same in plain NumPy. */
+/* A window's cells as channels. test/tracking/test_kernel.py says the same in plain NumPy. */
 #ifndef SSI_TDT_CELLS_H
 #define SSI_TDT_CELLS_H
 

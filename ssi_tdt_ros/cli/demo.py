@@ -19,7 +19,7 @@ from ssi_tdt_ros.evaluation.sequences import LabelledSequence
 from ssi_tdt_ros.nodes.entry import ros_node
 from ssi_tdt_ros.nodes.isolation import isolate, new_namespace, running
 from ssi_tdt_ros.nodes.options import FollowerOptions
-from ssi_tdt_ros.recordings.frames import DEFAULT_FPS, regular_stamp
+from ssi_tdt_ros.recordings.frames import regular_stamp
 from ssi_tdt_ros.recordings.opening import open_recording
 from ssi_tdt_ros.recordings.outputs import check_outputs, finished
 from ssi_tdt_ros.recordings.results import Result, read_results
@@ -29,6 +29,7 @@ from ssi_tdt_ros.scenes.world import FRAME_SECONDS, World
 from ssi_tdt_ros.tracking import Box, Estimate, State
 from ssi_tdt_ros.tracking.drawing import annotate
 from ssi_tdt_ros.tracking.estimate import clipped_box
+from ssi_tdt_ros.tracking.timeline import DEFAULT_FPS
 
 
 def run(arguments: Namespace) -> None:

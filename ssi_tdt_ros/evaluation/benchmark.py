@@ -11,7 +11,7 @@ import numpy as np
 
 from ssi_tdt_ros.evaluation.peers import Peer
 from ssi_tdt_ros.evaluation.running import run_sequence
-from ssi_tdt_ros.evaluation.scores import Run, followed
+from ssi_tdt_ros.evaluation.scores import Run, followed, update_milliseconds
 from ssi_tdt_ros.evaluation.sequences import LabelledSequence
 from ssi_tdt_ros.tracking import Settings, Tracker
 
@@ -53,9 +53,7 @@ def benchmark(
 
 
 def _figures(runs: Sequence[Run]) -> dict[str, float]:
-    milliseconds = 1000 * np.concatenate([run.update_seconds for run in runs])
-    if not len(milliseconds):
-        milliseconds = np.array([np.nan])
+    milliseconds = update_milliseconds(runs)
     return {
         "followed": float(np.mean([followed(run) for run in runs])),
         "mean_ms": float(milliseconds.mean()),

@@ -109,11 +109,15 @@ def calibration_error(runs: Sequence[Run]) -> float:
     return float(share @ np.abs(said - was))
 
 
+def update_milliseconds(runs: Sequence[Run]) -> Array:
+    """Of every update; one NaN if there was none."""
+    milliseconds: Array = 1000 * np.concatenate([run.update_seconds for run in runs])
+    return milliseconds if len(milliseconds) else np.array([np.nan])
+
+
 def scores(runs: Sequence[Run]) -> dict[str, float]:
     """Accuracy is averaged over sequences; calibration and times over all their frames."""
-    milliseconds = 1000 * np.concatenate([run.update_seconds for run in runs])
-    if not len(milliseconds):
-        milliseconds = np.array([np.nan])
+    milliseconds = update_milliseconds(runs)
     return {
         "auc": float(np.mean([success_curve(run) for run in runs])),
         "followed": float(np.mean([followed(run) for run in runs])),

@@ -36,11 +36,14 @@ class Likeness:
             among,
         )
 
-    def learn(self, target: Array, background: Array) -> None:
+    def learn_target(self, descriptor: Array) -> None:
         self._seen += 1
-        self._usual += max(RATE, 1 / self._seen) * (target - self._usual)
-        if len(background):
-            self._background[self._seen % len(self._background)] = background[0]
+        self._usual += max(RATE, 1 / self._seen) * (descriptor - self._usual)
+        self._measure()
+
+    def learn_background(self, descriptor: Array) -> None:
+        """It takes the place of the oldest."""
+        self._background = np.concatenate([self._background[1:], descriptor[None]])
         self._measure()
 
     def _measure(self) -> None:

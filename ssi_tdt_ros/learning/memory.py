@@ -6,7 +6,7 @@ from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.learning.graphs import squared_distances
 from ssi_tdt_ros.learning.tensors import flat
 
-TARGET_SLOTS = 20
+TARGET_SLOTS = 24
 OTHER_SLOTS = 100
 FIRST_WEIGHT = 0.13  # the least that the first sample, the only certain one, ever weighs
 OTHER_WEIGHT = 0.17

@@ -8,7 +8,8 @@ import cv2
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.recordings.frames import DEFAULT_FPS, Frame, Recording, regular_stamp
+from ssi_tdt_ros.recordings.frames import Frame, Recording, regular_stamp
+from ssi_tdt_ros.tracking.timeline import DEFAULT_FPS
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".webp")
 

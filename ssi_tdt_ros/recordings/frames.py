@@ -11,8 +11,6 @@ from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.messages import NANOSECONDS
 from ssi_tdt_ros.errors import InputError
 
-DEFAULT_FPS = 30.0
-
 
 class CutOffError(InputError):
     """The recording ends early. Raised after the frames that it does hold."""

@@ -9,7 +9,8 @@ import cv2
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.messages import NANOSECONDS
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.recordings.frames import DEFAULT_FPS, CutOffError, Frame, Recording, regular_stamp
+from ssi_tdt_ros.recordings.frames import CutOffError, Frame, Recording, regular_stamp
+from ssi_tdt_ros.tracking.timeline import DEFAULT_FPS
 
 VIDEO_SUFFIXES = (".mp4", ".avi", ".mov", ".mkv", ".m4v", ".webm", ".mpg", ".mpeg")
 _CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}

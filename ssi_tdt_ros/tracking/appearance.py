@@ -17,10 +17,11 @@ MISTAKES = 8  # learnt at each update
 FIRST_MISTAKES, FIRST_PASSES = 12, 5
 EAGER_FRAMES = 6  # the first frames each give an update
 BACKGROUND_LABEL = 0.02
+BACKGROUND_EVERY = 3  # updates: a descriptor costs as much as a fifth of one
 UNLABELLED_KEPT = 20
 UNLABELLED_BALANCE = 0.5
 ROUNDS = 2
-REST = 8  # idle turns after the rounds and the two turns that renew the embedding
+REST = 10  # idle turns after the rounds and the two turns that renew the embedding
 FIRST_USUAL_SHARE, MIN_FIRST_USUAL = 0.9, 0.3
 TYPICAL_SCORE, TYPICAL_LIKENESS = 0.5, 0.66  # until the second frame tells
 MIN_SECOND_BELIEF = 0.2  # with less, it does not show the target
@@ -45,7 +46,7 @@ class Appearance:
         self._likeness = Likeness(descriptors[0], descriptors[1:])
         self._first_filter = learner.filter / max(float(np.vdot(learner.filter, first)), 1e-3)
         self._unlabelled: deque[tuple[Array, Array]] = deque(maxlen=UNLABELLED_KEPT)
-        self._frames = 0
+        self._frames = self._updates = 0
         self._turn = 0
         self._improving = False
         self._usual = Usual(TYPICAL_SCORE, sighting.colour, sighting.contrast, TYPICAL_LIKENESS)
@@ -85,8 +86,7 @@ class Appearance:
         self._usual.learn(sighting, evidence)
 
     def keep_unlabelled(self, sighting: Sighting) -> None:
-        if self._uses_unlabelled:
-            self._unlabelled.append((sighting.sample, sighting.descriptor))
+        self._unlabelled.append((sighting.sample, sighting.descriptor))
 
     def learn(self, picture: Picture, sighting: Sighting) -> None:
         """A trusted frame either gives samples or does one chore, so that none is slow."""
@@ -102,13 +102,16 @@ class Appearance:
 
     def _add_samples(self, picture: Picture, sighting: Sighting) -> None:
         samples, labels = sighting.mistakes(sighting.pose, MISTAKES)
-        background = samples[np.flatnonzero(labels[:-1] < BACKGROUND_LABEL)[:1]]
-        descriptors = self._search.describe(background)
-        if self._uses_unlabelled:
-            self._unlabelled.extend(zip(background, descriptors, strict=True))
         self._learner.add(sighting.sample, samples, labels)
-        self._likeness.learn(sighting.descriptor, descriptors)
+        self._likeness.learn_target(sighting.descriptor)
         self._search.learn(picture, sighting)
+        self._updates += 1
+        elsewhere = labels[:-1] < BACKGROUND_LABEL
+        if self._updates % BACKGROUND_EVERY == 0 and elsewhere.any():
+            rival = samples[elsewhere.argmax()].copy()
+            descriptor = self._search.describe(rival[None])[0]
+            self._likeness.learn_background(descriptor)
+            self._unlabelled.append((rival, descriptor))
 
     def _is_update(self, frame: int) -> bool:
         return frame <= EAGER_FRAMES or frame % self._search.update_interval == 0
@@ -130,7 +133,7 @@ class Appearance:
         return Query(self._learner.filter, self._usual.score, spread, likeness)
 
     def _pulls(self) -> Unlabelled | None:
-        if not self._unlabelled:
+        if not (self._uses_unlabelled and self._unlabelled):
             return None
         samples, descriptors = (np.array(each) for each in zip(*self._unlabelled, strict=True))
         scores = self._learner.signed_scores(samples, self._usual.score)

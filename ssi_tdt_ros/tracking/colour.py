@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ssi_tdt_ros._cells import COLOUR_BINS as BINS
+from ssi_tdt_ros._kernel import COLOUR_BINS as BINS
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
@@ -39,7 +39,8 @@ class ColourModel:
     def _tabulate(self) -> None:
         target = self._target + FIRST_SHARE * (self._first - self._target)
         background = BACKGROUND_WEIGHT * self._background
-        self.table: Array = (target + UNSEEN) / (target + background + 3 * UNSEEN)
+        table = (target + UNSEEN) / (target + background + 3 * UNSEEN)
+        self.table: Array = table.reshape(BINS, BINS, BINS)
 
 
 def _bins(image: Array) -> Array:

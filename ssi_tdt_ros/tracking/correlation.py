@@ -3,39 +3,21 @@
 import cv2
 import numpy as np
 
+from ssi_tdt_ros import _kernel
 from ssi_tdt_ros.arrays import Array
 
 
-def correlate(features: Array, weights: Array) -> Array:
-    """R[i, j] = ⟨weights, features[i:i+r, j:j+c]⟩, for H × W × K features and r × c × K weights.
-
-    One matrix product scores each row of the filter on each run of c cells. The r rows of a
-    shift then lie on a diagonal.
-    """
-    (height, width, _), (rows, columns, channels) = features.shape, weights.shape
-    down, across = height - rows + 1, width - columns + 1
-    row_step, cell_step, step = features.strides
-    runs: Array = np.ndarray(
-        (across, height, columns * channels),
-        features.dtype,
-        features,
-        0,
-        (cell_step, row_step, step),
-    )
-    padded = np.zeros((columns * channels, -(-rows // 4) * 4), weights.dtype)  # BLAS works in fours
-    padded[:, :rows] = weights.reshape(rows, -1).T
-    by_row = runs @ padded  # across × height × rows
-    a, b, c = by_row.strides
-    diagonals: Array = np.ndarray((rows, down, across), by_row.dtype, by_row, 0, (b + c, b, a))
-    scores: Array = np.ascontiguousarray(diagonals).sum(axis=0)
+def correlate(cells: Array, weights: Array) -> Array:
+    """R[i, j] = ⟨weights, cells[i:i+r, j:j+c]⟩, for H × W × K cells and r × c × K weights."""
+    (height, width, _), (rows, columns, _) = cells.shape, weights.shape
+    scores = np.empty((height - rows + 1, width - columns + 1), np.float32)
+    _kernel.correlate(cells, weights, scores)
     return scores
 
 
 def peaks(scores: Array, count: int, apart: int = 1) -> list[tuple[int, int]]:
     """The highest local maxima, best first."""
-    tops = np.flatnonzero(scores >= cv2.dilate(scores, np.ones((2 * apart + 1,) * 2, np.uint8)))
-    best = tops[np.argsort(-scores.ravel()[tops], kind="stable")[:count]]
-    return [divmod(index, scores.shape[1]) for index in best.tolist()]
+    return sorted(_kernel.peaks(scores, apart), key=scores.item, reverse=True)[:count]
 
 
 def summit(scores: Array, row: int, column: int) -> tuple[tuple[int, int], tuple[float, float]]:

@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 import cv2
 import numpy as np
 
-from ssi_tdt_ros._cells import CELL, CHANNELS
+from ssi_tdt_ros._kernel import CELL, CHANNELS
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.learning.covariance import log_covariances
 from ssi_tdt_ros.learning.learner import Recipe
@@ -20,9 +20,9 @@ from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.sighting import Query, Sighting
 
-RADIUS, TILE_RADIUS = 11, 22  # cells
+RADIUS, TILE_RADIUS = 12, 26  # cells
 # The colour score's weight, in usual scores. It leads in a tile, where size and pose are unsure.
-COLOUR_MIX, TILE_COLOUR_MIX = 1.3, 1.5
+COLOUR_MIX, TILE_COLOUR_MIX = 1.2, 1.5
 SURROUND_SHARE = 0.5
 LABEL_WIDTH = 0.11  # of the target's size
 WIPING_POWER = 1.5  # over 1, so that only the cells surest to be the target are wiped out
@@ -71,9 +71,7 @@ class DenseSearch:
 
     def describe(self, samples: Array) -> Array:
         cues = samples[..., CUES] / self._taper[..., CUES]
-        return log_covariances(
-            cues.reshape(len(samples), self._grid.taper.size, cues.shape[-1]), self._grid.blocks
-        )
+        return log_covariances(cues.reshape(len(samples), -1, cues.shape[-1]), self._grid.blocks)
 
     def look(self, picture: Picture, guess: Pose, query: Query) -> Sighting:
         grid, radius = self._grid, TILE_RADIUS if query.spread is None else RADIUS
@@ -86,7 +84,7 @@ class DenseSearch:
         mix = TILE_COLOUR_MIX if query.spread is None else COLOUR_MIX
         merit = ranking = scores + mix * query.usual_score * colours
         if query.spread is not None:
-            ranking = merit * self._bell(radius, 0, 0, query.spread)
+            ranking = merit * _prior(query.spread * grid.size)
         row, column = self._choose(ranking, features, query)
         # The prior only chooses among peaks; it must not drag one toward the guess.
         (row, column), (down, across) = summit(merit, row, column)
@@ -158,9 +156,8 @@ class DenseSearch:
         count: int,
     ) -> tuple[Array, Array]:
         grid, (across, down) = self._grid, centre.offset_of(target)
-        deserved = self._bell(
-            len(scores) // 2, across * grid.target_columns, down * grid.target_rows, LABEL_WIDTH
-        )
+        offset = across * grid.target_columns, down * grid.target_rows
+        deserved = _bell(len(scores) // 2, *offset, LABEL_WIDTH * grid.size)
         excess = scores - deserved * min(1.0, float(scores.max()))
         excess[deserved > 0.6] = -np.inf
         row, column = divmod(int(deserved.argmax()), len(scores))
@@ -173,14 +170,6 @@ class DenseSearch:
         mean_cell = np.full(len(cells), 1 / len(cells), np.float32) @ cells
         samples[-1] += mask * (mean_cell * self._taper - samples[-1])
         return samples, np.array([*(deserved[place] for place in places), 0], np.float32)
-
-    def _bell(self, radius: int, across: float, down: float, width: float) -> Array:
-        """A Gaussian over the shifts. Its centre is in cells, its width in target sizes."""
-        offsets = np.arange(-radius, radius + 1) - np.array([[down], [across]])
-        exponents = np.minimum(offsets**2 / (2 * width**2 * self._grid.target_cells), 20)
-        rows, columns = np.exp(-exponents).astype(np.float32)
-        bell: Array = rows[:, None] * columns
-        return bell
 
     def _colour_scores(self, likelihood: Array, count: int) -> Array:
         """At each shift, the box's mean likelihood less a share of that of a box twice as large."""
@@ -223,3 +212,16 @@ class DenseSearch:
     def _window(self, picture: Picture, pose: Pose, margin: int) -> Array:
         across, down, (rows, columns) = self._span(margin)
         return picture.window(pose, across, down, (CELL * rows, CELL * columns))
+
+
+def _bell(radius: int, across: float, down: float, width: float) -> Array:
+    """A Gaussian over the shifts, in cells."""
+    offsets = np.arange(-radius, radius + 1) - np.array([[down], [across]])
+    rows, columns = np.exp(-np.minimum(offsets**2 / (2 * width**2), 20)).astype(np.float32)
+    bell: Array = rows[:, None] * columns
+    return bell
+
+
+@lru_cache(maxsize=4)
+def _prior(width: float) -> Array:
+    return _bell(RADIUS, 0, 0, width)

@@ -17,7 +17,7 @@ NEW_LOOK_BELIEF, NEW_LOOK_UNREST = 0.7, 0.2
 COLOUR_POWER, COLOUR_FLOOR = 0.3, 0.2  # wrong colours alone must not end a track
 BLANK_CONTRAST, BLANK_SHARE = 1.0, 0.12  # grey levels, and of the usual contrast
 # A crowd is a second patch of the target's colours, where those stand out at all.
-CROWD_COLOUR, CROWD_SHARE = 0.45, 0.6
+CROWD_COLOUR, CROWD_SHARE = 0.52, 0.72
 # Values beyond these say nothing more, and would drown the other evidence.
 MAX_BELIEF, MAX_SCORE, MAX_RIVAL, MAX_LIKENESS, MAX_FIRST_SCORE = 1.1, 0.6, 1.2, 0.7, 0.4
 

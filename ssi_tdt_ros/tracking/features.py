@@ -3,13 +3,13 @@
 import cv2
 import numpy as np
 
-from ssi_tdt_ros import _cells
-from ssi_tdt_ros._cells import CELL, CHANNELS, PALETTE
+from ssi_tdt_ros import _kernel
+from ssi_tdt_ros._kernel import CELL, CHANNELS, PALETTE
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.tracking.colour import ColourModel
 
-GRADIENTS = np.s_[_cells.AT_SIGNED : _cells.AT_COLOUR]
-CUES = np.s_[_cells.AT_UNSIGNED : _cells.AT_DETAIL]  # what region covariances are taken of
+GRADIENTS = np.s_[_kernel.AT_SIGNED : _kernel.AT_COLOUR]
+CUES = np.s_[_kernel.AT_UNSIGNED : _kernel.AT_DETAIL]  # what region covariances are taken of
 OUTSIDE_LIKELIHOOD = 0.3
 
 
@@ -23,9 +23,7 @@ class Features:
         rows, columns = window.shape[0] // CELL, window.shape[1] // CELL
         channels = np.empty((rows, columns, CHANNELS), np.float32)
         likelihood = np.empty((rows, columns), np.float32)
-        _cells.describe(
-            window, rows, columns, self.colours.table, self.palette, channels, likelihood
-        )
+        _kernel.describe(window, self.colours.table, self.palette, channels, likelihood)
         return channels, likelihood
 
 
@@ -33,7 +31,7 @@ def _palette(window: Array) -> Array:
     """k-means from the farthest points; OpenCV's would draw on its global random state."""
     cells = cv2.resize(window, None, fx=1 / CELL, fy=1 / CELL, interpolation=cv2.INTER_AREA)
     colours = cv2.cvtColor(cells, cv2.COLOR_BGR2YCrCb).reshape(-1, 3) - 128.0
-    colours[:, 0] *= _cells.PALETTE_LUMA
+    colours[:, 0] *= _kernel.PALETTE_LUMA
 
     def distances(centres: Array) -> Array:
         squared: Array = np.square(colours - centres[:, None]).sum(axis=2)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 
-TARGET_CELLS = 120
+TARGET_CELLS = 140
 MIN_CELL_PIXELS = 1.5  # finer cells would only hold interpolation
 MIN_CELLS = 48  # a tiny target makes these up with context
 SIDE_LIMITS = (3.0, 30.0)  # cells, for thin targets
@@ -21,7 +21,8 @@ class Grid:
         self.target_rows, self.target_columns = (
             min(max(side / cell, low), high) for side in (height, width)
         )
-        growth = max(1.0, math.sqrt(MIN_CELLS / self.target_cells))
+        self.size = math.sqrt(self.target_rows * self.target_columns)
+        growth = max(1.0, math.sqrt(MIN_CELLS) / self.size)
         self.rows = round(self.target_rows * growth + 2 * CONTEXT)
         self.columns = round(self.target_columns * growth + 2 * CONTEXT)
         hann = np.outer(np.hanning(self.rows + 2)[1:-1], np.hanning(self.columns + 2)[1:-1])
@@ -39,10 +40,6 @@ class Grid:
         self.blocks = quarter_blocks(
             (self.rows, self.columns), (self.target_rows, self.target_columns)
         )
-
-    @property
-    def target_cells(self) -> float:
-        return self.target_rows * self.target_columns
 
 
 def _cover(count: int, target: float) -> Array:

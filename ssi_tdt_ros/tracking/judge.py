@@ -13,9 +13,9 @@ from ssi_tdt_ros.tracking.new_look import NewLook
 from ssi_tdt_ros.tracking.odds import OddsPair
 
 # Beliefs.
-FOLLOW_ABOVE = 0.2
-HOLD_ABOVE = 0.26
-LEARN_ABOVE = 0.38
+FOLLOW_ABOVE = 0.16
+HOLD_ABOVE = 0.22
+LEARN_ABOVE = 0.33
 REGAIN_ABOVE = 0.42
 JUMP_ABOVE, JUMP_MARGIN = 0.385, 0.25
 JUMP_TOLL, MAX_JUMP_TOLL = 0.05, 0.15  # for each size of distance
@@ -23,16 +23,14 @@ JUMP_TOLL, MAX_JUMP_TOLL = 0.05, 0.15  # for each size of distance
 # A weak sighting on the track's own path is likelier the target than one found after a break.
 REGAIN_ODDS, REGAIN_AFTER_BREAK_ODDS = -0.5, 1.8
 JUMP_ODDS, ROLL_BACK_ODDS = -0.7, 1.5
-LEAVE_ODDS, ENTER_ODDS, WATCH_ODDS, SURE_ODDS = 0.0, 0.7, 1.2, 2.2
+LEAVE_ODDS, ENTER_ODDS, WATCH_ODDS, SURE_ODDS = -0.4, 0.2, 1.0, 2.2
 LET_GO_ODDS, CONTESTED_ODDS, FIRST_ODDS = -2.0, 1.3, 4.0
-STRICT = 0
 SMOOTHING = 0.3  # a frame
 
 CONFIRMING_FRAMES = 2
 JUMP_COLOUR_RATIO, JUMP_INSIDE = 0.7, 0.5
 ROLL_BACK_LIKENESS, ROLL_BACK_DISTANCE = 0.02, 0.3
 LOST_AFTER = 0.5  # seconds
-NEW_LOOK_WITHIN = 0.7  # seconds unheld: later, what lingers near the path may be anything
 SPREAD, SPREAD_GROWTH = 0.75, 3.0  # target sizes; its square grows by this much a second unheld
 
 
@@ -47,7 +45,7 @@ class Judge:
         self._models = odds
         self._seconds_in_doubt = 0.0
         self._streak = 0
-        self._new_look = NewLook()
+        self._new_look = NewLook(fall=0.0)
         self._path_is_broken = False
         self._odds = FIRST_ODDS
 
@@ -79,9 +77,7 @@ class Judge:
     @property
     def may_learn(self) -> bool:
         return (
-            self.holds(self.evidence.belief)
-            and not self.is_wary
-            and (not STRICT or self.state == State.TRACKING)
+            self.state == State.TRACKING and self.holds(self.evidence.belief) and not self.is_wary
         )
 
     @property
@@ -117,6 +113,8 @@ class Judge:
         return elsewhere and looks_better and far.belief > REGAIN_ABOVE and odds > ROLL_BACK_ODDS
 
     def weigh(self, evidence: Evidence, seconds: float) -> None:
+        if self.held:
+            self._new_look = NewLook(self.evidence.belief - evidence.belief)
         self.evidence = evidence
         self.sees_new_look = False
         self.held = self.held and evidence.belief > HOLD_ABOVE
@@ -139,8 +137,6 @@ class Judge:
         convincing = evidence.belief > REGAIN_ABOVE and self._odds > needed
         admitted = self._caution.admits(evidence, self.seconds_unheld)
         self._streak = self._streak + 1 if convincing and admitted else 0
-        on_path = not self._path_is_broken and self.seconds_unheld < NEW_LOOK_WITHIN
-        self.sees_new_look = on_path and self._new_look.shows_in(evidence, seconds)
+        self.sees_new_look = not self._path_is_broken and self._new_look.shows_in(evidence, seconds)
         if self._streak >= CONFIRMING_FRAMES or self.sees_new_look:
             self.held, self._streak, self._path_is_broken = True, 0, False
-            self._new_look = NewLook()

@@ -20,6 +20,17 @@ class OddsPair(NamedTuple):
 
 
 ODDS = OddsPair(
-    Odds(-20.46, Evidence(rival=-1.58, colour=3.64, usual_likeness=10.73, first_score=7.15, inside=10.44, usual_score=4.71, steadiness=3.20)),
+    Odds(
+        -20.46,
+        Evidence(
+            rival=-1.58,
+            colour=3.64,
+            usual_likeness=10.73,
+            first_score=7.15,
+            inside=10.44,
+            usual_score=4.71,
+            steadiness=3.20,
+        ),
+    ),
     Odds(-17.91, Evidence(score=9.87, rival=-4.87, likeness=14.15, inside=10.71, surprise=-0.76)),
 )

@@ -56,9 +56,7 @@ class ParticleSearch:
         grey = samples * SIDE
         down, across = np.gradient(grey, axis=(1, 2))
         cues = np.stack([grey, across, down, np.abs(across), np.abs(down)], axis=-1)
-        return log_covariances(
-            cues.reshape(len(samples), SIDE * SIDE, cues.shape[-1]), self._blocks
-        )
+        return log_covariances(cues.reshape(len(samples), SIDE * SIDE, -1), self._blocks)
 
     def look(self, picture: Picture, guess: Pose, query: Query) -> Sighting:
         window, contrast = _window(picture, guess)

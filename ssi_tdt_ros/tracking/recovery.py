@@ -6,7 +6,7 @@ from itertools import count
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.sighting import Search
 
-SCALES = (0.0, -0.35, 0.35, -0.7)  # logarithms
+SCALES = (0.0, -0.33, 0.33)  # logarithms, a sweep each
 NEAR_SCALES = (0.0, -0.22, 0.0, 0.22)
 NEAR_EVERY = 2  # tiles
 MAX_SIZE_CHANGE = 2.0
@@ -22,6 +22,9 @@ class Recovery:
     def restart(self, home: Pose) -> None:
         self.home = home
         self._turns = count()
+        self._sweep = 0
+
+    def sweep_anew(self) -> None:
         self._sweep = 0
 
     def near_home_size(self, pose: Pose) -> Pose:
@@ -41,9 +44,8 @@ class Recovery:
         visit, turn = divmod(next(self._turns), NEAR_EVERY)
         if turn == 0:
             centre = self.home if visit % 2 else guess
-            return self.home.at(centre.x, centre.y).reshaped(
-                NEAR_SCALES[visit // 2 % len(NEAR_SCALES)]
-            )
+            scale = NEAR_SCALES[visit // 2 % len(NEAR_SCALES)]
+            return self.home.at(centre.x, centre.y).reshaped(scale)
         index, self._sweep = self._sweep, self._sweep + 1
         upright = self.home._replace(angle=0.0) if abs(self.home.angle) < 0.8 else self.home
         for scale in SCALES:

@@ -2,7 +2,8 @@
 
 from ssi_tdt_ros.camera.messages import NANOSECONDS
 
-NOMINAL_STEP = NANOSECONDS // 30
+DEFAULT_FPS = 30  # wherever the stamps do not tell
+NOMINAL_STEP = NANOSECONDS // DEFAULT_FPS
 
 
 class Timeline:

@@ -75,6 +75,7 @@ class Track:
         if self._watch.view_is_new:
             self.judge.let_go()
             self._motion.jump(self._recovery.home)
+            self._recovery.sweep_anew()
         self._motion.predict(shift, seconds)
         return picture
 
@@ -135,5 +136,4 @@ class Track:
             self._elders.note_sure_frame(appearance)
         if judge.may_learn:
             appearance.learn(picture, sighting)
-            if judge.state == State.TRACKING:
-                self._recovery.restart(self._motion.pose)
+            self._recovery.restart(self._motion.pose)

@@ -9,9 +9,9 @@ from ssi_tdt_ros.tracking.estimate import Estimate, State, clipped_box
 from ssi_tdt_ros.tracking.evidence import Evidence
 from ssi_tdt_ros.tracking.picture import checked_image
 from ssi_tdt_ros.tracking.settings import Settings
+from ssi_tdt_ros.tracking.timeline import DEFAULT_FPS
 from ssi_tdt_ros.tracking.track import StageEnded, Track
 
-NOMINAL_SECONDS = 1 / 30
 STEP_DIGITS = 4  # so that the last bits of a float do not change the boxes
 
 
@@ -41,7 +41,7 @@ class Tracker:
             else round(round(stamp - self._stamp, 9), STEP_DIGITS)
         )
         self._stamp = stamp
-        track.update(image, step if step > 0 else round(NOMINAL_SECONDS, STEP_DIGITS))
+        track.update(image, step if step > 0 else round(1 / DEFAULT_FPS, STEP_DIGITS))
         return track.estimate
 
     def search(self) -> Estimate:

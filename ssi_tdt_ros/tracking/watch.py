@@ -1,6 +1,7 @@
 """What the camera did since the last frame: it moved, or changed its exposure or range."""
 
 import math
+from itertools import product
 
 import cv2
 import numpy as np
@@ -24,7 +25,7 @@ _TAPER = cv2.createHanningWindow(THUMBNAIL, cv2.CV_32F)
 
 class CameraWatch:
     def __init__(self) -> None:
-        self._spectrum: Array | None = None
+        self._last: tuple[Array, Array] | None = None  # the thumbnail's detail, and its phases
         self._brightness = 0.0
         self._exposure = 0.0
         self.view_is_new = False  # the last frame had nothing in common with the one before
@@ -38,17 +39,13 @@ class CameraWatch:
             np.float32
         )
         brightness = cv2.mean(grey)[0]
-        spectrum = cv2.dft((grey - brightness) * _TAPER, flags=cv2.DFT_COMPLEX_OUTPUT).view(
-            np.complex64
-        )[..., 0]
-        shift = None if self._spectrum is None else _shift(self._spectrum, spectrum)
-        self.view_is_new = (
-            shift is None
-            and self._spectrum is not None
-            and _cosine(self._spectrum, spectrum) < NEW_VIEW
-        )
+        detail = (grey - brightness) * _TAPER
+        phases, shift = _phases(detail), None
+        if self._last is not None:
+            shift = _shift(self._last[1], phases)
+            self.view_is_new = shift is None and _cosine(self._last[0], detail) < NEW_VIEW
         jump = math.log((self._brightness + 1) / (brightness + 1)) if shift else 0.0
-        self._spectrum, self._brightness = spectrum, brightness
+        self._last, self._brightness = (detail, phases), brightness
         self._exposure = self._exposure * EXPOSURE_MEMORY + (
             jump if EXPOSURE_JUMP < abs(jump) < math.log(MAX_GAIN) else 0.0
         )
@@ -78,22 +75,27 @@ class CameraWatch:
 
 
 def _cosine(a: Array, b: Array) -> float:
-    return float(np.vdot(a, b).real / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-6))
+    return float(np.vdot(a, b) / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-6))
+
+
+def _phases(detail: Array) -> Array:
+    """The spectrum with every magnitude made 1, as rows × columns × (real, imaginary)."""
+    spectrum = cv2.dft(detail, flags=cv2.DFT_COMPLEX_OUTPUT).view(np.complex64)
+    spectrum *= 1 / np.sqrt(np.square(spectrum.real) + np.square(spectrum.imag) + 1e-3)
+    phases: Array = spectrum.view(np.float32)
+    return phases
 
 
 def _shift(before: Array, after: Array) -> tuple[float, float] | None:
-    """Phase correlation that reuses the last frame's spectrum."""
-    cross = after * before.conj()
-    cross /= np.abs(cross) + np.float32(1e-3)
-    surface = cv2.idft(cross[..., None].view(np.float32), flags=cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE)
-    x, y = cv2.minMaxLoc(surface)[3]
-    near = np.arange(-1, 2)
-    peak = np.maximum(
-        surface.take(y + near, axis=0, mode="wrap").take(x + near, axis=1, mode="wrap"), 0
-    )
-    mass = float(peak.sum())
+    """Phase correlation; None if the two do not agree on a shift."""
+    cross = cv2.mulSpectrums(after, before, 0, conjB=True)
+    surface = cv2.idft(cross, flags=cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE)
+    (width, height), (x, y) = THUMBNAIL, cv2.minMaxLoc(surface)[3]
+    mass = across = down = 0.0
+    for u, v in product((-1, 0, 1), repeat=2):
+        value = max(surface.item((y + v) % height, (x + u) % width), 0.0)
+        mass, across, down = mass + value, across + u * value, down + v * value
     if mass < MIN_AGREEMENT:
         return None
-    width, height = THUMBNAIL
     x, y = (x + width // 2) % width - width // 2, (y + height // 2) % height - height // 2
-    return x + float(peak.sum(axis=0) @ near) / mass, y + float(peak.sum(axis=1) @ near) / mass
+    return x + across / mass, y + down / mass

@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.linalg import logm
 
+from ssi_tdt_ros._kernel import CHANNELS
 from ssi_tdt_ros.learning.classifier import ridge_coefficients
 from ssi_tdt_ros.learning.covariance import FLOOR, log_covariances
 from ssi_tdt_ros.learning.improvement import MAX_STEP, similarity_pulls, step_size
@@ -12,7 +13,7 @@ from ssi_tdt_ros.learning.memory import TARGET_SLOTS, Memory
 from ssi_tdt_ros.tracking.correlation import correlate
 
 seeds = st.integers(0, 2**32 - 1)
-SHAPE = (5, 4, 6)
+SHAPE = (5, 4, CHANNELS)
 
 
 def noise(rng, *count):
@@ -62,7 +63,7 @@ def test_an_unlabelled_look_alike_is_scored_down_until_the_rounds_restart():
 
     before = ratio()
     assert learner.improve(0.8, Unlabelled(look_alike[None], np.zeros(1), np.ones(1))) > 0
-    assert ratio() < before - 0.05
+    assert ratio() < before - MAX_STEP / 10
     learner.restart_rounds()
     assert ratio() == pytest.approx(before)
 
