@@ -1,7 +1,7 @@
 """Whether the target is held, and what that makes the state.
 
-Holding is lenient, because a model that stops learning loses a changing target for good. The
-state is stricter: it goes by odds that rest on evidence the adapting model did not produce.
+Holding goes by the model's own score, and is lenient. The state is stricter: it goes by odds that
+rest mostly on evidence the adapting model did not produce. Only TRACKING frames are learnt.
 """
 
 import math

@@ -7,7 +7,7 @@ from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.tracking.appearance import Appearance
 from ssi_tdt_ros.tracking.dense import DenseSearch
 from ssi_tdt_ros.tracking.elders import Elders
-from ssi_tdt_ros.tracking.estimate import Box, Estimate, State
+from ssi_tdt_ros.tracking.estimate import Box, Estimate
 from ssi_tdt_ros.tracking.evidence import Evidence
 from ssi_tdt_ros.tracking.judge import Judge
 from ssi_tdt_ros.tracking.motion import Motion
@@ -90,7 +90,8 @@ class Track:
         """Search one more tile if there is doubt, and return what is better there, if anything."""
         judge, guess, belief = self.judge, self._motion.guess, self._appearance.belief_in(near)
         holds = judge.holds(belief)
-        if holds and not (judge.suspects and self._appearance.will_rest):
+        has_time = self._appearance.will_rest or not judge.may_learn
+        if holds and not (judge.suspects and has_time):
             return None
         # While wary, the model has learnt nothing that could be rolled back.
         asked = self._elders.oldest if holds and not judge.is_wary else self._appearance
