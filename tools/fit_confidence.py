@@ -2,7 +2,7 @@
 
 usage: fit_confidence.py FOLDER [PLOT.svg]
 
-It prints the weights fitted to all sequences, to paste in. With a plot's name, it also tracks each
+It prints the weights fitted to all sequences. With a plot's name, it also tracks each
 half of the sequences with weights fitted to the other half, and reports that calibration.
 """
 
