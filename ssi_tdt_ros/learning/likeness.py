@@ -20,8 +20,7 @@ class Likeness:
 
     def __call__(self, descriptors: Array) -> Array:
         """1 for the target itself; about ½ for what differs from it as much as background does."""
-        distances = np.linalg.norm(descriptors - self._target, axis=-1)
-        likeness: Array = self._gap / (self._gap + distances)
+        likeness: Array = self._gap / (self._gap + self._distances(descriptors))
         return likeness
 
     def similarities(self, descriptors: Array) -> tuple[Array, Array, Array]:
@@ -48,4 +47,8 @@ class Likeness:
 
     def _measure(self) -> None:
         self._target = self._usual + FIRST_SHARE * (self.first - self._usual)
-        self._gap = max(float(np.linalg.norm(self._background - self._target, axis=1).mean()), 1e-3)
+        self._gap = max(float(self._distances(self._background).mean()), 1e-3)
+
+    def _distances(self, descriptors: Array) -> Array:
+        distances: Array = np.sqrt(np.square(descriptors - self._target).sum(axis=-1))
+        return distances

@@ -10,7 +10,7 @@ from ssi_tdt_ros.tracking.pose import Pose
 
 RATE = 0.13  # at each update
 FIRST_SHARE = 0.55
-BACKGROUND_WEIGHT = 1.2
+BACKGROUND_WEIGHT = 1.2  # a colour as common around the box as in it is rather the background's
 UNSEEN = 1e-4  # a colour seen nowhere has a likelihood of 1/3
 
 # The histograms come from a window of 72 px in which the box spans 24.

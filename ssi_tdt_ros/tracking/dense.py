@@ -54,7 +54,8 @@ class DenseSearch:
         self._taper = np.repeat(grid.taper[..., None], CHANNELS, axis=2)
         self._taper /= max(float(np.linalg.norm(self.sample(picture, pose)[..., GRADIENTS])), 1.0)
         self._first = self.sample(picture, pose)
-        self._template = self._first.copy()
+        self._usual_sample = self._first.copy()
+        self._blend_template()
         self._first_aspect = pose.w / pose.h
         self._settled = 0
 
@@ -94,7 +95,7 @@ class DenseSearch:
             guess.moved(
                 (across - radius) / grid.target_columns, (down - radius) / grid.target_rows
             ),
-            self._crops(features, [(row, column)])[0],
+            features[row : row + grid.rows, column : column + grid.columns] * self._taper,
             score=float(scores[row, column]),
             rival_score=best_elsewhere(scores, (row, column), (RIVAL_DISTANCE, RIVAL_DISTANCE)),
             mistakes=partial(self._mistakes, guess, features, likelihood, scores),
@@ -111,9 +112,8 @@ class DenseSearch:
         samples, likelihoods = self._samples(picture, poses)
         vectors = flat(samples)
         scores = vectors @ query.filter.ravel()
-        template = (self._template + TEMPLATE_FIRST_SHARE * (self._first - self._template)).ravel()
-        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors) * (template @ template)) + 1e-6
-        merits = scores + SHAPE_TEMPLATE * (vectors @ template) / lengths
+        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors) * self._template_energy) + 1e-6
+        merits = scores + SHAPE_TEMPLATE * (vectors @ self._template) / lengths
         merits += SHAPE_COLOUR * (flat(likelihoods) @ self._grid.centre_surround.ravel())
         here, less, more = merits.tolist()
         step = gain * vertex(less, here, more)
@@ -129,8 +129,14 @@ class DenseSearch:
         return replace(sighting, pose=pose, sample=samples[0], score=score)
 
     def learn(self, picture: Picture, sighting: Sighting) -> None:
-        self._template += TEMPLATE_RATE * (sighting.sample - self._template)
+        self._usual_sample += TEMPLATE_RATE * (sighting.sample - self._usual_sample)
+        self._blend_template()
         self._features.colours.learn(picture, sighting.pose)
+
+    def _blend_template(self) -> None:
+        usual = self._usual_sample
+        self._template = (usual + TEMPLATE_FIRST_SHARE * (self._first - usual)).ravel()
+        self._template_energy = self._template @ self._template
 
     def _choose(self, ranking: Array, features: Array, query: Query) -> tuple[int, int]:
         if query.likeness is None:
@@ -186,19 +192,18 @@ class DenseSearch:
 
     def _crops(self, features: Array, places: list[tuple[int, int]]) -> Array:
         rows, columns = self._grid.rows, self._grid.columns
-        crops = np.array(
-            [features[top : top + rows, left : left + columns] for top, left in places]
-        )
-        crops *= self._taper
-        return crops
+        return self._tapered([features[y : y + rows, x : x + columns] for y, x in places])
+
+    def _tapered(self, crops: list[Array]) -> Array:
+        samples = np.array(crops)
+        samples *= self._taper
+        return samples
 
     def _samples(self, picture: Picture, poses: list[Pose]) -> tuple[Array, Array]:
         """Samples and their likelihoods, each cut from a window one cell larger."""
         described = [self._features(self._window(picture, pose, 1)) for pose in poses]
-        samples, likelihoods = (
-            np.array([each[1:-1, 1:-1] for each in kind]) for kind in zip(*described, strict=True)
-        )
-        samples *= self._taper
+        samples = self._tapered([cells[1:-1, 1:-1] for cells, _ in described])
+        likelihoods = np.array([likelihood[1:-1, 1:-1] for _, likelihood in described])
         if (outside := picture.outside(poses[0], *self._span(0))) is not None:
             samples[:, outside] = 0
         return samples, likelihoods
