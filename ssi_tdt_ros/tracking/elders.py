@@ -11,7 +11,7 @@ SURE_FRAMES_APART = 40
 
 class Elders:
     def __init__(self, first: Appearance) -> None:
-        self._copies = deque([deepcopy(first)], maxlen=KEPT)
+        self._copies = deque([deepcopy(first)])
         self._sure_frames = 0
 
     @property
@@ -22,6 +22,8 @@ class Elders:
         self._sure_frames += 1
         if self._sure_frames >= SURE_FRAMES_APART and present.will_rest:
             self._sure_frames = 0
+            if len(self._copies) == KEPT:
+                self._copies.popleft()  # first, so that the new copy can have its memory
             self._copies.append(deepcopy(present))
 
     def roll_back(self) -> Appearance:
