@@ -64,11 +64,11 @@ def read_table(path: Path) -> Table:
     first = numeric[0]
     separator = _separator(lines[numeric[len(numeric) // 2]][1])
     rows = [
-        Row(path, number, _kernel(line, separator))
+        Row(path, number, _cells(line, separator))
         for number, line in lines[first:]
         if not line.startswith("# ")
     ]
-    names = _kernel(lines[first - 1][1].lstrip("# "), separator) if first else []
+    names = _cells(lines[first - 1][1].lstrip("# "), separator) if first else []
     # "Width (px)" is "width".
     header = [re.sub(r"\s*[(\[].*", "", name).lower().replace(" ", "_") for name in names]
     return Table(header, rows)
@@ -76,7 +76,7 @@ def read_table(path: Path) -> Table:
 
 def _is_data(line: str) -> bool:
     """By most of its cells, so that a first row with one bad cell is not taken for a header."""
-    cells = [cell for cell in _kernel(line, _separator(line)) if cell]
+    cells = [cell for cell in _cells(line, _separator(line)) if cell]
     numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
     return (
         not line.startswith("# ")
@@ -93,7 +93,7 @@ def _separator(line: str) -> str:
     return " " if re.search(r"[^,\s] +[^,\s]+ +[^,\s]", line) else ","
 
 
-def _kernel(line: str, separator: str) -> list[str]:
+def _cells(line: str, separator: str) -> list[str]:
     if separator == " " or separator not in line:
         return [cell.strip('"') for cell in re.split(r",?\s+" if " " in line else r"[,\t]", line)]
     cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
