@@ -6,7 +6,7 @@ import pytest  # noqa: E402
 from hypothesis import settings  # noqa: E402
 
 from helpers import write_sequence  # noqa: E402
-from ssi_tdt_ros.nodes.isolation import isolate  # noqa: E402
+from ssi_tdt_ros.harness.isolation import isolate  # noqa: E402
 
 isolate()
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)

@@ -17,9 +17,9 @@ from std_msgs.msg import Header
 
 from helpers import stamp_of
 from ssi_tdt_ros.camera.messages import nanoseconds
+from ssi_tdt_ros.harness.isolation import new_namespace, running
 from ssi_tdt_ros.nodes.client import spin_for, spin_until, time_message
 from ssi_tdt_ros.nodes.entry import ros_node
-from ssi_tdt_ros.nodes.isolation import new_namespace, running
 from ssi_tdt_ros.nodes.outputs import image_message
 
 PATIENCE = 30

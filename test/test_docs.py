@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 
-from ssi_tdt_ros.nodes.options import FollowerOptions, TrackerOptions
+from ssi_tdt_ros.runtime.options import FollowerOptions, TrackerOptions
 
 ROOT = Path(__file__).parents[1]
 

@@ -17,9 +17,9 @@ from ssi_tdt_ros.msg import Track
 
 from ssi_tdt_ros.camera.messages import nanoseconds
 from ssi_tdt_ros.evaluation.scores import overlap
+from ssi_tdt_ros.harness.isolation import isolate, running
 from ssi_tdt_ros.nodes.client import InitClient, spin_for, spin_until
 from ssi_tdt_ros.nodes.entry import ros_node
-from ssi_tdt_ros.nodes.isolation import isolate, running
 from ssi_tdt_ros.scenes.clips import CLIPS
 
 FRAMES = 900

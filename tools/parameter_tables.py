@@ -5,7 +5,7 @@ import sys
 from dataclasses import fields
 from pathlib import Path
 
-from ssi_tdt_ros.nodes import options
+from ssi_tdt_ros.runtime import options
 from ssi_tdt_ros.tracking.settings import Settings, allowed
 
 MARKED = re.compile(r"(<!-- parameters: ([\w ]+) -->\n).*?(<!-- end -->)", re.DOTALL)

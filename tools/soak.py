@@ -18,9 +18,9 @@ from std_msgs.msg import Header
 
 from ssi_tdt_ros.camera.messages import nanoseconds
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.harness.isolation import isolate, new_namespace, running
 from ssi_tdt_ros.nodes.client import InitClient, spin_for, spin_until
 from ssi_tdt_ros.nodes.entry import ros_node
-from ssi_tdt_ros.nodes.isolation import isolate, new_namespace, running
 from ssi_tdt_ros.nodes.outputs import image_message
 from ssi_tdt_ros.scenes.clips import CLIPS
 from ssi_tdt_ros.tracking import Box, Tracker

@@ -16,14 +16,14 @@ from ssi_tdt_ros.evaluation.following import FollowingScore
 from ssi_tdt_ros.evaluation.running import earlier_run
 from ssi_tdt_ros.evaluation.scores import scores
 from ssi_tdt_ros.evaluation.sequences import LabelledSequence
+from ssi_tdt_ros.harness.isolation import isolate, new_namespace, running
 from ssi_tdt_ros.nodes.entry import ros_node
-from ssi_tdt_ros.nodes.isolation import isolate, new_namespace, running
-from ssi_tdt_ros.nodes.options import FollowerOptions
 from ssi_tdt_ros.recordings.frames import regular_stamp
 from ssi_tdt_ros.recordings.opening import open_recording
 from ssi_tdt_ros.recordings.outputs import check_outputs, finished
 from ssi_tdt_ros.recordings.results import Result, read_results
 from ssi_tdt_ros.recordings.video import VideoWriter
+from ssi_tdt_ros.runtime.options import FollowerOptions
 from ssi_tdt_ros.scenes.clips import CLIPS
 from ssi_tdt_ros.scenes.world import FRAME_SECONDS, World
 from ssi_tdt_ros.tracking import Box, Estimate, State
@@ -104,7 +104,7 @@ def _through_node(source: Path, box: Box, ros_args: list[str], writer: VideoWrit
 
 
 def _follow(node: Any, executor: Any, seed: int, ros_args: list[str], writer: VideoWriter) -> None:
-    from ssi_tdt_ros.nodes.simulator import Simulator
+    from ssi_tdt_ros.harness.simulator import Simulator
 
     world, score = World(seed), FollowingScore()
     with _node("tracker", ros_args), _node("follower", ros_args):

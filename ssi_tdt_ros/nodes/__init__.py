@@ -1,1 +1,1 @@
-"""The ROS 2 nodes, and the plain objects that they call."""
+"""The ROS 2 nodes: adapters between rclpy and the plain objects of `runtime`."""

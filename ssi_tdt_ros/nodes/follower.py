@@ -9,10 +9,10 @@ from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.duration import Duration
 
 from ssi_tdt_ros.msg import Track
-from ssi_tdt_ros.nodes.options import FollowerOptions
 from ssi_tdt_ros.nodes.parameters import Parameters
-from ssi_tdt_ros.nodes.steering import Command, Steering
 from ssi_tdt_ros.nodes.subscriptions import steady_timer
+from ssi_tdt_ros.runtime.options import FollowerOptions
+from ssi_tdt_ros.runtime.steering import Command, Steering
 
 TICK_SECONDS = 0.05
 FINAL_STOP_SECONDS = 0.5

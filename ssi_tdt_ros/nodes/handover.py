@@ -10,8 +10,8 @@ from rclpy.qos import qos_profile_sensor_data
 from vision_msgs.msg import Detection2DArray
 
 from ssi_tdt_ros.msg import Track
-from ssi_tdt_ros.nodes.options import HandoverOptions
 from ssi_tdt_ros.nodes.parameters import Parameters
+from ssi_tdt_ros.runtime.options import HandoverOptions
 from ssi_tdt_ros.srv import InitTrack
 
 RETRY_SECONDS = 1.0

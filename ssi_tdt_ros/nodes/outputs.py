@@ -14,8 +14,8 @@ from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.encodings import encoding_of
 from ssi_tdt_ros.camera.locator import Location
 from ssi_tdt_ros.msg import Track
-from ssi_tdt_ros.nodes.health import Level
-from ssi_tdt_ros.nodes.session import Answer
+from ssi_tdt_ros.runtime.health import Level
+from ssi_tdt_ros.runtime.session import Answer
 
 
 def image_message(image: Array, header: Any, encoding: str | None = None) -> Any:

@@ -10,10 +10,10 @@ from ssi_tdt_ros.camera.images import decode_image, is_compressed
 from ssi_tdt_ros.camera.messages import nanoseconds
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.nodes.client import InitClient, spin_for
-from ssi_tdt_ros.nodes.options import CameraOptions
 from ssi_tdt_ros.nodes.parameters import Parameters
 from ssi_tdt_ros.nodes.subscriptions import MatchedSubscription, image_source
 from ssi_tdt_ros.recordings.frames import Frame
+from ssi_tdt_ros.runtime.options import CameraOptions
 from ssi_tdt_ros.tracking import Box
 
 POLL_SECONDS = 0.01

@@ -13,12 +13,12 @@ from ssi_tdt_ros.camera.images import decode_image
 from ssi_tdt_ros.camera.locator import Location, Locator
 from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.nodes.health import Health, Level
-from ssi_tdt_ros.nodes.options import TrackerOptions
 from ssi_tdt_ros.nodes.outputs import Outputs
 from ssi_tdt_ros.nodes.parameters import Parameters
-from ssi_tdt_ros.nodes.session import Answer, Session
 from ssi_tdt_ros.nodes.subscriptions import MatchedSubscription, image_source, steady_timer
+from ssi_tdt_ros.runtime.health import Health, Level
+from ssi_tdt_ros.runtime.options import TrackerOptions
+from ssi_tdt_ros.runtime.session import Answer, Session
 from ssi_tdt_ros.srv import InitTrack
 from ssi_tdt_ros.tracking import Box, Settings
 from ssi_tdt_ros.tracking.drawing import annotate

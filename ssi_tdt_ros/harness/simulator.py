@@ -13,7 +13,7 @@ from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.msg import Track
 from ssi_tdt_ros.nodes.client import InitClient, spin_for, spin_until
 from ssi_tdt_ros.nodes.outputs import image_message
-from ssi_tdt_ros.nodes.steering import Command
+from ssi_tdt_ros.runtime.steering import Command
 from ssi_tdt_ros.scenes.world import CAMERA_MATRIX, FRAME_SECONDS, SIZE, View, World
 from ssi_tdt_ros.tracking import Box, Estimate, State
 

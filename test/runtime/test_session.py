@@ -3,9 +3,9 @@ import pytest
 
 from helpers import clip, compressed, iou, raw, stamp_of
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.nodes import session as session_module
-from ssi_tdt_ros.nodes.health import Health
-from ssi_tdt_ros.nodes.session import MAX_CATCH_UP_FRAMES, Session
+from ssi_tdt_ros.runtime import session as session_module
+from ssi_tdt_ros.runtime.health import Health
+from ssi_tdt_ros.runtime.session import MAX_CATCH_UP_FRAMES, Session
 from ssi_tdt_ros.tracking import Settings, State
 
 IMAGES, LABELS = clip("walk")

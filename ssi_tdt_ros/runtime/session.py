@@ -10,7 +10,7 @@ import numpy as np
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.images import decode_image, image_size
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.nodes.history import Entry, History
+from ssi_tdt_ros.runtime.history import Entry, History
 from ssi_tdt_ros.tracking import Estimate, Settings, State, Tracker
 
 MAX_CATCH_UP_FRAMES = 30

@@ -4,7 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
-from ssi_tdt_ros.nodes.options import FollowerOptions
+from ssi_tdt_ros.runtime.options import FollowerOptions
 from ssi_tdt_ros.tracking import State
 
 SPEED_GAIN = 1.5  # m/s for each metre off the set distance

@@ -7,8 +7,8 @@ import pytest
 from helpers import EPOCH, header, raw
 from ssi_tdt_ros.camera.locator import Locator
 from ssi_tdt_ros.evaluation.following import FollowingScore
-from ssi_tdt_ros.nodes.options import FollowerOptions
-from ssi_tdt_ros.nodes.steering import Steering
+from ssi_tdt_ros.runtime.options import FollowerOptions
+from ssi_tdt_ros.runtime.steering import Steering
 from ssi_tdt_ros.scenes.world import CAMERA_MATRIX, SIZE, World
 from ssi_tdt_ros.tracking import State, Tracker
 

@@ -1,0 +1,1 @@
+"""What the nodes do, as plain objects that need no ROS."""
