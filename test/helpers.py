@@ -42,7 +42,7 @@ def iou(a, b):
 def make_run(estimates, labels):
     boxes = np.array([[np.nan] * 4 if label is None else label for label in labels], float)
     results = [Result(i, i, estimate) for i, estimate in enumerate(estimates)]
-    return Run(results, Truth(boxes, np.ones(len(boxes), bool)))
+    return Run(results, Truth(boxes, np.ones(len(boxes), bool), np.zeros(len(boxes), bool)))
 
 
 def track(images, labels, settings=None, stamps=None):

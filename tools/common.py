@@ -10,17 +10,16 @@ from pathlib import Path  # noqa: E402
 import cv2  # noqa: E402
 import numpy as np  # noqa: E402
 
-from ssi_tdt_ros.evaluation.running import stamps_and_truth  # noqa: E402
-
 FOREIGN_SECONDS = 5
 RESUMED_FRAMES = 30
 
 
 def load(sequence, limit=None):
     """Images, labels and the seconds between frames."""
-    stamps, truth = stamps_and_truth(sequence)
-    images = [frame.image for frame in islice(sequence.open().frames(), limit)]
-    return images, truth.boxes[: len(images)], (stamps[1] - stamps[0]) / 1e9
+    frames = list(islice(sequence.open().frames(), limit and max(limit, 2)))
+    images = [frame.image for frame in frames[:limit]]
+    boxes = sequence.read_labels().boxes[: len(images)]
+    return images, boxes, (frames[1].stamp - frames[0].stamp) / 1e9
 
 
 def with_cut(sequence, other, at=90):

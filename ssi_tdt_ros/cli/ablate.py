@@ -5,9 +5,9 @@ from argparse import Namespace
 from ssi_tdt_ros.cli.arguments import settings_of
 from ssi_tdt_ros.cli.console import print_table, progress
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.evaluation.ablation import PAPER_SEQUENCES, Ablation, Trial, run_trial
-from ssi_tdt_ros.evaluation.running import in_parallel
+from ssi_tdt_ros.evaluation.ablation import PAPER_SEQUENCES, Ablation, ablation_plan
 from ssi_tdt_ros.evaluation.sequences import find_sequences
+from ssi_tdt_ros.evaluation.trials import evaluate
 from ssi_tdt_ros.recordings.outputs import check_outputs, write_text
 
 
@@ -22,11 +22,8 @@ def run(arguments: Namespace) -> None:
             "add --all to use those that it has"
         )
     settings = settings_of(arguments)
-    trials = [
-        Trial(each, settings, start) for each in sequences for start in range(arguments.starts)
-    ]
-    outcomes = progress(in_parallel(run_trial, trials, arguments.jobs), len(trials), "trial")
-    ablation = Ablation(zip(trials, outcomes, strict=True))
+    outcomes = evaluate(ablation_plan(settings, arguments.starts), sequences, arguments.jobs)
+    ablation = Ablation(progress(outcomes, len(sequences), "sequence"))
     print_table(ablation.rows())
     if arguments.report:
         title = f"Variants under the {settings.preset} preset, over {arguments.starts} starts"

@@ -86,6 +86,26 @@ def _eval(parser: argparse.ArgumentParser) -> None:
     add("--results-topic", metavar="TOPIC", help="the ~/track topic, if that bag has several")
     add("--against", type=_names, default=[], metavar="PEERS", help="any of kcf,csrt,mosse")
     add(
+        "--versus",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE,…",
+        help="also run with these settings changed, and give the paired difference",
+    )
+    add(
+        "--starts",
+        type=_number(int, 1, 9),
+        default=1,
+        help="runs of each sequence, from first boxes a pixel or two apart (default: 1)",
+    )
+    add(
+        "--every",
+        type=_number(int, 1, 1000),
+        default=1,
+        metavar="N",
+        help="show and score only every N-th frame (default: 1)",
+    )
+    add(
         "--report",
         type=Path,
         metavar="HTML",

@@ -43,8 +43,8 @@ def run(arguments: Namespace) -> None:
     with ExitStack() as stack:
         sinks, report = _open_sinks(arguments, stack), TrackReport()
         try:
-            for frame, (result,) in progress(
-                track_frames([tracker], chain([first], frames), box), total, "frame"
+            for frame, result in progress(
+                track_frames(tracker, chain([first], frames), box), total, "frame"
             ):
                 count += 1
                 for sink in sinks:

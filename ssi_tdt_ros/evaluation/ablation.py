@@ -1,44 +1,37 @@
 """The paper's variants on the same sequences, over several starts."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from ssi_tdt_ros.evaluation import page
 from ssi_tdt_ros.evaluation.report import TIMELINE_SIZE
-from ssi_tdt_ros.evaluation.running import run_sequence
-from ssi_tdt_ros.evaluation.scores import Run, scores
+from ssi_tdt_ros.evaluation.scores import scores
 from ssi_tdt_ros.evaluation.sequences import LabelledSequence
-from ssi_tdt_ros.tracking import Settings, Tracker
+from ssi_tdt_ros.evaluation.trials import Plan, Runs, seeded
+from ssi_tdt_ros.tracking import Settings
 from ssi_tdt_ros.tracking.settings import VARIANTS
 
 PAPER_SEQUENCES = ("coke", "coupon", "david", "deer", "football", "skating1", "sylvester", "woman")
-# The default preset has no randomness, so its starts differ by the first box.
-SHIFTS = ((0, 0), (1, 1), (-1, 1), (-1, -1), (1, -1), (2, 0), (0, 2), (-2, 0), (0, -2))
 MAX_PLOTTED_ERROR = 100  # pixels
 
 
-@dataclass(frozen=True)
-class Trial:
-    sequence: LabelledSequence
-    settings: Settings
-    start: int
-
-
-def run_trial(trial: Trial) -> dict[str, Run]:
-    seeded = trial.settings.preset == "paper"
-    settings = replace(trial.settings, seed=trial.start) if seeded else trial.settings
-    trackers = {name: partial(Tracker, replace(settings, variant=name)) for name in VARIANTS}
-    return run_sequence(trial.sequence, trackers, SHIFTS[0 if seeded else trial.start])
+def ablation_plan(settings: Settings, starts: int) -> Plan:
+    """The default preset has no randomness, so its starts differ by the first box."""
+    trackers = {name: partial(seeded, replace(settings, variant=name)) for name in VARIANTS}
+    return Plan(trackers, starts, shifted=settings.preset != "paper")
 
 
 class Ablation:
-    def __init__(self, outcomes: Iterable[tuple[Trial, dict[str, Run]]]) -> None:
-        self._runs: dict[LabelledSequence, list[dict[str, Run]]] = {}
-        for trial, runs in outcomes:
-            self._runs.setdefault(trial.sequence, []).append(runs)
+    def __init__(self, outcomes: Iterable[tuple[LabelledSequence, Runs]]) -> None:
+        self._runs = {
+            sequence: [
+                dict(zip(runs, start, strict=True)) for start in zip(*runs.values(), strict=True)
+            ]
+            for sequence, runs in outcomes
+        }
 
     def rows(self) -> list[list[str]]:
         """Mean ± standard deviation over the starts: each sequence's auc, then overall scores."""

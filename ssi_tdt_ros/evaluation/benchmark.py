@@ -10,10 +10,10 @@ import cv2
 import numpy as np
 
 from ssi_tdt_ros.evaluation.peers import Peer
-from ssi_tdt_ros.evaluation.running import run_sequence
 from ssi_tdt_ros.evaluation.scores import Run, followed, update_milliseconds
 from ssi_tdt_ros.evaluation.sequences import LabelledSequence
-from ssi_tdt_ros.tracking import Settings, Tracker
+from ssi_tdt_ros.evaluation.trials import Plan, evaluate, seeded
+from ssi_tdt_ros.tracking import Settings
 
 REFERENCE = "csrt"
 
@@ -38,11 +38,12 @@ def benchmark(
     """Each tracker's figures, and our mean milliseconds a frame by stage."""
     clock = StageClock()
     runs: dict[str, list[Run]] = defaultdict(list)
-    for sequence in sequences:
-        ours = {settings.variant: partial(Tracker, settings, on_stage=clock)}
-        theirs = {name: partial(Peer, name) for name in peers}
-        for name, run in run_sequence(sequence, {**ours, **theirs}).items():
-            runs[name].append(run)
+    ours = {settings.variant: partial(seeded, settings, on_stage=clock)}
+    plan = Plan({**ours, **{name: partial(Peer, name) for name in peers}})
+    for sequence in sequences:  # one at a time: a crowd's runs would share the caches
+        for _, answers in evaluate(plan, [sequence]):
+            for name, each in answers.items():
+                runs[name] += each
     figures = {name: _figures(each) for name, each in runs.items()}
     if REFERENCE in figures:
         unit = figures[REFERENCE]["mean_ms"]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Literal
@@ -48,10 +48,14 @@ class Truth:
 
     boxes: Array  # n × 4; NaN where the target is absent or the frame has no label
     labelled: Array
+    hidden: Array  # its place is labelled, but too little of it shows
+
+    def __getitem__(self, rows: slice) -> "Truth":
+        return Truth(self.boxes[rows], self.labelled[rows], self.hidden[rows])
 
     @property
     def present(self) -> Array:
-        present: Array = np.isfinite(self.boxes.sum(axis=1))
+        present: Array = np.isfinite(self.boxes.sum(axis=1)) & ~self.hidden
         return present
 
 
@@ -61,25 +65,42 @@ class Labels:
     boxes: Array  # NaN where the target is absent
     frames: list[int] | None = None
     stamps: list[int] | None = None
+    hidden: Array | None = None
+
+    def by_frame(self, stamps: Sequence[int]) -> "Labels":
+        """With frame numbers in place of stamps, in the recording that has these."""
+        if self.stamps is None:
+            return self
+        return replace(self, frames=self._rows_by_stamp(self.stamps, stamps).tolist(), stamps=None)
+
+    def first_box(self) -> tuple[int, Array]:
+        """The first frame on which the target shows, and its box there. Not for stamps."""
+        frames = np.array(self.frames or range(len(self.boxes)))
+        shown = np.flatnonzero(Truth(self.boxes, frames, self._hidden).present)
+        if not len(shown):
+            raise InputError(f"{self.path} has no box to start from")
+        row = shown[frames[shown].argmin()]
+        return int(frames[row]), self.boxes[row]
+
+    @property
+    def _hidden(self) -> Array:
+        return np.zeros(len(self.boxes), bool) if self.hidden is None else self.hidden
 
     def align(self, stamps: Sequence[int]) -> Truth:
         """The labels of the recording whose frames have these stamps."""
-        count = len(stamps)
-        if self.frames is None and self.stamps is None and len(self.boxes) != count:
+        count, frames = len(stamps), self.by_frame(stamps).frames
+        if frames is None and len(self.boxes) != count:
             raise InputError(f"{self.path} has {len(self.boxes)} labels for {count} frames")
-        if self.stamps is not None:
-            rows = self._rows_by_stamp(self.stamps, stamps)
-        else:
-            rows = np.array(range(count) if self.frames is None else self.frames)
+        rows = np.array(frames or range(count))
         if rows.min() < 0 or rows.max() >= count:
             stray = rows.min() if rows.min() < 0 else rows.max()
             raise InputError(f"{self.path} labels frame {stray}; frames run from 0 to {count - 1}")
         unique, uses = np.unique(rows, return_counts=True)
         if uses.max() > 1:
             raise InputError(f"{self.path} labels frame {unique[uses.argmax()]} more than once")
-        boxes, labelled = np.full((count, 4), np.nan), np.zeros(count, bool)
-        boxes[rows], labelled[rows] = self.boxes, True
-        return Truth(boxes, labelled)
+        truth = Truth(np.full((count, 4), np.nan), np.zeros(count, bool), np.zeros(count, bool))
+        truth.boxes[rows], truth.labelled[rows], truth.hidden[rows] = self.boxes, True, self._hidden
+        return truth
 
     def _rows_by_stamp(self, wanted: list[int], stamps: Sequence[int]) -> Array:
         rows = nearest_frames(wanted, stamps)

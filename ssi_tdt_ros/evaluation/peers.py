@@ -20,7 +20,8 @@ PEERS = {
 class Peer:
     """TRACKING is the peer's own success flag. Where it fails, its last box stands."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, start: int = 0) -> None:
+        """A peer has no seed, so it is the same for every start."""
         if name not in PEERS:
             raise InputError(f"unknown peer {name!r}; choose from {', '.join(PEERS)}")
         try:

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from ssi_tdt_ros.evaluation import page
+from ssi_tdt_ros.evaluation.comparison import COMPARED, Difference, paired_differences
 from ssi_tdt_ros.evaluation.scores import (
     ERROR_THRESHOLDS,
     ON_TARGET,
@@ -19,17 +20,20 @@ from ssi_tdt_ros.evaluation.scores import (
     success_curve,
 )
 from ssi_tdt_ros.evaluation.sequences import LabelledSequence
+from ssi_tdt_ros.evaluation.trials import Runs
 from ssi_tdt_ros.tracking import Box
 from ssi_tdt_ros.tracking.drawing import STATE_COLOURS, displayable, draw_box
 
 BREAKS_SHOWN = 3  # for each tracker and sequence
 TIMELINE_SIZE = (980, 190)
 
-Evaluation = Sequence[tuple[LabelledSequence, Mapping[str, Run]]]
+Evaluation = Sequence[tuple[LabelledSequence, Runs]]
 
 
 def runs_by_tracker(evaluation: Evaluation) -> dict[str, list[Run]]:
-    return {name: [runs[name] for _, runs in evaluation] for name in evaluation[0][1]}
+    return {
+        name: [run for _, runs in evaluation for run in runs[name]] for name in evaluation[0][1]
+    }
 
 
 def score_rows(heading: str, runs: Mapping[str, Sequence[Run]]) -> list[list[str]]:
@@ -39,6 +43,27 @@ def score_rows(heading: str, runs: Mapping[str, Sequence[Run]]) -> list[list[str
     for name, row in values.items():
         rows.append([name, *("-" if math.isnan(v) else f"{v:.3f}" for v in row.values())])
     return rows
+
+
+def differences(evaluation: Evaluation) -> dict[str, dict[str, Difference]]:
+    """Of each other tracker from the first."""
+    first, *others = evaluation[0][1]
+    ours = [runs[first] for _, runs in evaluation]
+    return {
+        name: paired_differences(ours, [runs[name] for _, runs in evaluation]) for name in others
+    }
+
+
+def difference_rows(evaluation: Evaluation) -> list[list[str]]:
+    """A header and each other tracker's lead ± its standard error; nothing for one tracker."""
+    rows = [
+        [
+            name,
+            *(f"{mean:+.3f} ± {error:.3f}".removesuffix(" ± nan") for mean, error in each.values()),
+        ]
+        for name, each in differences(evaluation).items()
+    ]
+    return [[f"less {next(iter(evaluation[0][1]))}", *COMPARED], *rows] if rows else []
 
 
 def reliability_plot(runs: Sequence[Run]) -> str:
@@ -58,6 +83,7 @@ def evaluation_report(title: str, evaluation: Evaluation) -> str:
         precision[f"{name} {curve[PRECISION_AT]:.3f}"] = ERROR_THRESHOLDS, curve
     parts = [
         page.table(score_rows("tracker", trackers)),
+        page.table(difference_rows(evaluation)),
         page.plot(success, "overlap threshold", "success"),
         page.plot(precision, "centre error threshold (px)", "precision"),
         reliability_plot(next(iter(trackers.values()))),
@@ -65,10 +91,11 @@ def evaluation_report(title: str, evaluation: Evaluation) -> str:
             "p", "In the pictures, the label is white and the answer has its state's colour."
         ),
     ]
-    for sequence, answers in evaluation:
+    for sequence, runs_of in evaluation:
+        answers = {name: starts[0] for name, starts in runs_of.items()}
         parts += [
             page.text("h2", sequence.name),
-            page.table(score_rows("tracker", {name: [run] for name, run in answers.items()})),
+            page.table(score_rows("tracker", runs_of)),
             _timeline(answers),
             "<div>",
             *_break_pictures(sequence, answers),
@@ -91,7 +118,7 @@ def breaks(run: Run) -> list[int]:
     """The rows where the longest failures begin: off a present target, or on an absent one."""
     rows = np.flatnonzero(run.truth.labelled)
     held = run.tracking & (run.overlaps >= ON_TARGET)
-    failing = np.where(run.truth.present, ~held, run.tracking)[rows]
+    failing = np.where(run.truth.present, ~held, run.tracking & ~held)[rows]
     starts, ends = np.flatnonzero(np.diff(np.r_[0, failing, 0])).reshape(-1, 2).T
     return sorted(rows[starts[np.argsort(starts - ends, kind="stable")[:BREAKS_SHOWN]]].tolist())
 

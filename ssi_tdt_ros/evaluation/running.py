@@ -2,16 +2,15 @@
 
 import multiprocessing
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from itertools import islice
 from typing import Protocol, TypeVar
 
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.evaluation.labels import Truth, nearest_frames, read_labels
+from ssi_tdt_ros.evaluation.labels import Truth, nearest_frames
 from ssi_tdt_ros.evaluation.scores import Run
 from ssi_tdt_ros.evaluation.sequences import LabelledSequence
 from ssi_tdt_ros.one_core import use_one_core
@@ -30,48 +29,28 @@ class AnyTracker(Protocol):
     def update(self, image: Array, stamp: float | None = None) -> Estimate: ...
 
 
+def answer(
+    tracker: AnyTracker, frame: Frame, seconds: float, box: Iterable[float] | None = None
+) -> Result:
+    """The tracker's answer to a frame, timed. Given a box, it starts there."""
+    image, began = frame.image, time.perf_counter()
+    estimate = tracker.update(image, seconds) if box is None else tracker.init(image, box, seconds)
+    return Result(frame.index, frame.stamp, estimate, time.perf_counter() - began)
+
+
 def track_frames(
-    trackers: Sequence[AnyTracker], frames: Iterable[Frame], box: Iterable[float]
-) -> Iterator[tuple[Frame, list[Result]]]:
-    """Each frame with every tracker's answer. They take turns, so that times compare."""
-    timeline, box = Timeline(), tuple(box)
+    tracker: AnyTracker, frames: Iterable[Frame], box: Iterable[float]
+) -> Iterator[tuple[Frame, Result]]:
+    timeline = Timeline()
     for count, frame in enumerate(frames):
-        image, seconds, results = frame.image, timeline.advance(frame.stamp), []
-        for tracker in trackers:
-            began = time.perf_counter()
-            estimate = (
-                tracker.update(image, seconds) if count else tracker.init(image, box, seconds)
-            )
-            results.append(Result(frame.index, frame.stamp, estimate, time.perf_counter() - began))
-        yield frame, results
+        yield frame, answer(tracker, frame, timeline.advance(frame.stamp), None if count else box)
 
 
 def stamps_and_truth(sequence: LabelledSequence) -> tuple[list[int], Truth]:
-    """A pass of its own, so that labels that do not fit are refused before any tracking."""
-    labels = read_labels(sequence.labels)
+    labels = sequence.read_labels()
+    labels.first_box()  # there must be one
     stamps = [frame.stamp for frame in sequence.open().frames()]
-    truth = labels.align(stamps)
-    if not truth.present.any():
-        raise InputError(f"{sequence.labels} has no box to start from")
-    return stamps, truth
-
-
-def run_sequence(
-    sequence: LabelledSequence,
-    trackers: Mapping[str, Callable[[], AnyTracker]],
-    shift: tuple[float, float] = (0, 0),
-) -> dict[str, Run]:
-    """From the first labelled box, moved by `shift` pixels."""
-    _, truth = stamps_and_truth(sequence)
-    first = int(truth.present.argmax())
-    frames = islice(sequence.open().frames(), first, None)
-    box = truth.boxes[first] + (*shift, 0, 0)
-    try:
-        rows = [row for _, row in track_frames([new() for new in trackers.values()], frames, box)]
-    except InputError as error:
-        raise InputError(f"{sequence.name}: {error}") from error
-    truth = Truth(truth.boxes[first:], truth.labelled[first:])
-    return {name: Run([row[i] for row in rows], truth) for i, name in enumerate(trackers)}
+    return stamps, labels.align(stamps)
 
 
 def earlier_run(sequence: LabelledSequence, results: Sequence[Result]) -> Run:
@@ -88,11 +67,12 @@ def earlier_run(sequence: LabelledSequence, results: Sequence[Result]) -> Run:
             "their stamps or frame numbers lie outside it"
         )
     first = int(truth.present.argmax())
+    end = sequence.person.last if sequence.person else len(stamps)
     filled = [
         Result(row, stamps[row], known[row].estimate if row in known else NO_ANSWER)
-        for row in range(first, len(stamps))
+        for row in range(first, end)
     ]
-    return Run(filled, Truth(truth.boxes[first:], truth.labelled[first:]))
+    return Run(filled, truth[first:end])
 
 
 def in_parallel(

@@ -1,5 +1,6 @@
 """Scores as pure functions of answers and labels."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.camera.messages import NANOSECONDS
 from ssi_tdt_ros.evaluation.labels import Truth
 from ssi_tdt_ros.recordings.results import Result
 from ssi_tdt_ros.tracking import State
@@ -17,6 +19,8 @@ ERROR_THRESHOLDS = np.arange(51)  # pixels
 PRECISION_AT = 20
 CONFIDENCE_THRESHOLDS = np.linspace(0, 1, 101)
 CALIBRATION_BINS = 10
+SURE = 0.9  # confidence
+LONG_SECONDS = 1.0
 
 
 def overlap(a: Array, b: Array) -> Array:
@@ -80,11 +84,25 @@ def misled(run: Run) -> float:
     return float((run.tracking & (run.overlaps < ON_TARGET))[run.truth.labelled].mean())
 
 
+def is_long_misled(run: Run) -> bool:
+    """Whether its misled frames add up to over a second."""
+    steps = np.diff([result.stamp for result in run.results]) / NANOSECONDS
+    return len(steps) > 0 and bool(
+        misled(run) * len(run.results) * np.median(steps) > LONG_SECONDS + 1e-6
+    )
+
+
+def sure_on_target(runs: Sequence[Run]) -> float:
+    """Of the frames with a confidence over SURE, the share that is on the target."""
+    fits = np.concatenate([r.overlaps[r.truth.labelled & (r.confidence > SURE)] for r in runs])
+    return float((fits >= ON_TARGET).mean()) if len(fits) else math.nan
+
+
 def long_term_f_score(runs: Sequence[Run]) -> float:
     """VOT's long-term F: overlap-weighted precision and recall, at the best one threshold."""
     precisions, recalls = [], []
     for run in runs:
-        labelled = run.truth.labelled
+        labelled = run.truth.labelled & ~run.truth.hidden
         claimed = run.confidence[labelled, None] >= CONFIDENCE_THRESHOLDS
         earned, claims = run.overlaps[labelled] @ claimed, claimed.sum(axis=0)
         precisions.append(np.where(claims > 0, earned / np.maximum(claims, 1), 1.0))
@@ -122,6 +140,8 @@ def scores(runs: Sequence[Run]) -> dict[str, float]:
         "auc": float(np.mean([success_curve(run) for run in runs])),
         "followed": float(np.mean([followed(run) for run in runs])),
         "misled": float(np.mean([misled(run) for run in runs])),
+        "long_misled": float(np.mean([is_long_misled(run) for run in runs])),
+        "sure_on_target": sure_on_target(runs),
         "precision": float(np.mean([precision_curve(run)[PRECISION_AT] for run in runs])),
         "f_score": long_term_f_score(runs),
         "calibration_error": calibration_error(runs),

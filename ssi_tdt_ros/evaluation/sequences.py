@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ssi_tdt_ros.camera.messages import NANOSECONDS
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.evaluation.labels import read_labels
+from ssi_tdt_ros.evaluation.crowds import Person, read_crowd, read_people, stated_fps
+from ssi_tdt_ros.evaluation.labels import Labels, read_labels
 from ssi_tdt_ros.recordings.folder import ImageFiles
 from ssi_tdt_ros.recordings.frames import Recording, natural_key, visible_files
 from ssi_tdt_ros.recordings.opening import images_in, open_recording
@@ -33,6 +35,16 @@ class LabelledSequence:
     topic: str | None = None
     fps: float | None = None
     image_range: tuple[int, int] | None = None  # first and last, from 1
+    person: Person | None = None  # where the labels are those of a crowd
+
+    def read_labels(self) -> Labels:
+        """By frame number or by row."""
+        if self.person is not None:
+            return read_crowd(self.labels).labels_of(self.person)
+        labels = read_labels(self.labels)
+        if labels.stamps is None:
+            return labels
+        return labels.by_frame([frame.stamp for frame in self.open().frames()])
 
     def open(self) -> Recording:
         if self.image_range is None:
@@ -53,14 +65,20 @@ def find_sequences(
     found = list(_search(path, topic, fps, _MAX_DEPTH))
     if not found:
         raise InputError(
-            f"{path} holds no labelled sequence (groundtruth_rect.txt, groundtruth.txt, gt.txt "
-            "or UAV123's anno folder); name a label file with --labels"
+            f"{path} holds no labelled sequence (groundtruth_rect.txt, groundtruth.txt, gt.txt, "
+            "gt/gt.txt or UAV123's anno folder); name a label file with --labels"
         )
     uses = Counter(sequence.name for sequence in found)
     return [
-        replace(each, name=str(each.labels.relative_to(path))) if uses[each.name] > 1 else each
+        replace(each, name=_with_person(str(each.labels.relative_to(path)), each.person))
+        if uses[each.name] > 1
+        else each
         for each in found
     ]
+
+
+def _with_person(name: str, person: Person | None) -> str:
+    return name if person is None else f"{name}-{person.id}"
 
 
 def _search(
@@ -68,6 +86,12 @@ def _search(
 ) -> Iterator[LabelledSequence]:
     if (folder / "anno").is_dir() and (folder / "data_seq").is_dir():
         yield from _uav123(folder, fps)
+        return
+    if (folder / "gt" / "gt.txt").is_file():
+        yield from _crowd(folder, folder / "gt" / "gt.txt", topic, fps)
+        return
+    if (folder / "gt.txt").is_file() and (folder / "runs.csv").is_file():
+        yield from _crowd(folder, folder / "gt.txt", topic, fps)
         return
     files = [p for p in visible_files(folder, (".txt", ".csv")) if _LABEL_NAME.fullmatch(p.name)]
     # OTB leaves one of Human4's two label files empty.
@@ -81,6 +105,26 @@ def _search(
         for child in sorted(folder.iterdir(), key=natural_key):
             if child.is_dir() and not child.name.startswith("."):
                 yield from _search(child, topic, fps, depth - 1)
+
+
+def _crowd(
+    folder: Path, labels: Path, topic: str | None, fps: float | None
+) -> Iterator[LabelledSequence]:
+    whole = LabelledSequence(
+        folder.resolve().name, folder, labels, topic, fps or stated_fps(folder)
+    )
+    if (folder / "runs.csv").is_file():
+        people = read_people(folder / "runs.csv")
+        if len({person.id for person in people}) < len(people):
+            raise InputError(f"{folder / 'runs.csv'} names a person twice; give each one run")
+    else:
+        frames = whole.open().between()
+        first = next(frames)
+        later = [frame.stamp - first.stamp for frame in frames]
+        rate = len(later) * NANOSECONDS / max([*later, 1])
+        people = read_crowd(labels).people(round(rate, 3), first.image.shape[1], 1 + len(later))
+    for person in people:
+        yield replace(whole, name=_with_person(whole.name, person), person=person)
 
 
 def _otb_range(name: str, folder: Path, labels: Path) -> tuple[int, int] | None:

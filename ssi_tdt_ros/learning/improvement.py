@@ -4,7 +4,7 @@ import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 
-MAX_STEP = 0.15
+MAX_STEP = 0.5
 _STEPS = np.linspace(0, 1, 21)
 
 

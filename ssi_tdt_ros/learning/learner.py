@@ -1,6 +1,7 @@
 """The learner that both presets share. It ends in one filter the size of a sample."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,7 +28,6 @@ class Recipe:
     ranks: tuple[int, ...]
     regulariser: float
     ridge: float
-    rate: float  # the weight of a new target sample
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Learner:
         self._shape, self._recipe = first.shape, recipe
         self._own_shape = (first.size,) if as_vectors else first.shape
         ranks = (math.prod(recipe.ranks),) if as_vectors else recipe.ranks
-        self._memory = Memory(first.reshape(self._own_shape), recipe.rate)
+        self._memory = Memory(first.reshape(self._own_shape))
         self._embedding = Embedding.unsolved(self._own_shape, ranks, recipe.regulariser)
         self._next_embedding = self._embedding
         self._next_mode = len(ranks) - 1
@@ -70,9 +70,22 @@ class Learner:
     def members(self) -> list[Member]:
         return [self._base, *self._rounds]
 
-    def add(self, target: Array | None, others: Array, labels: Array) -> None:
-        """Remember labelled samples, and refit the classifier in the present embedding."""
-        slots = [] if target is None else self._memory.add_target(target.reshape(self._own_shape))
+    @property
+    def labelled_filter(self) -> Array:
+        """Without the rounds."""
+        return self._base.filter
+
+    def add_others(self, others: Array, labels: Array) -> None:
+        self.add([], 0.0, others, labels)
+
+    def add(self, targets: Sequence[Array], rate: float, others: Array, labels: Array) -> None:
+        """Remember labelled samples, and refit the classifier in the present embedding.
+
+        `rate` is the weight of each new target sample.
+        """
+        slots = []
+        for target in targets:
+            slots += self._memory.add_target(target.reshape(self._own_shape), rate)
         slots += self._memory.add_others(others.reshape(-1, *self._own_shape), labels)
         if self.order == 1 and self._embedding.factors[0] is not None:
             # A vector's embedding spans the old samples only, and would not see the new ones.

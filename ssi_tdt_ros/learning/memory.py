@@ -17,14 +17,14 @@ SOFT_LABEL = 0.15  # a sample labelled higher is a near miss, which may also sco
 class Memory:
     """Slots of samples, the target's first. A free slot weighs nothing."""
 
-    def __init__(self, first: Array, rate: float) -> None:
+    def __init__(self, first: Array) -> None:
         size = TARGET_SLOTS + OTHER_SLOTS
         self.samples = np.zeros((size, *first.shape), np.float32)
         self.labels = (np.arange(size) < TARGET_SLOTS).astype(np.float32)
         self._weights = np.zeros(size, np.float32)
         self._usefulness = np.full(OTHER_SLOTS, -np.inf, np.float32)
         self._target_gram = np.zeros((TARGET_SLOTS, TARGET_SLOTS), np.float32)
-        self._rate, self._added = rate, 1
+        self._added = 1
         self._put_target(0, first, 1.0)
 
     @property
@@ -40,10 +40,10 @@ class Memory:
         used: Array = slots[self.weights[slots] > 0]
         return used
 
-    def add_target(self, sample: Array) -> list[int]:
+    def add_target(self, sample: Array, rate: float) -> list[int]:
         """Returns the slots that changed. When all are taken, the two most alike merge."""
         self._added += 1
-        rate = max(self._rate, 1 / self._added)
+        rate = max(rate, 1 / self._added)
         weights = self._weights[:TARGET_SLOTS]
         weights *= 1 - rate
         np.maximum(weights, 1e-6 * (weights > 0), out=weights)  # denormal floats are slow

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ssi_tdt_ros.recordings.bag import Bag
 
 BAG_SUFFIXES = (".mcap", ".db3", ".bag", ".mcap.zstd", ".db3.zstd")
-_IMAGE_SUBFOLDERS = (".", "img", "color")
+_IMAGE_SUBFOLDERS = (".", "img", "img1", "color")
 
 
 def is_bag(path: Path) -> bool:

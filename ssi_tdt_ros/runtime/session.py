@@ -33,7 +33,7 @@ class Answer:
 
 
 @dataclass
-class _Track:
+class _ActiveTrack:
     tracker: Tracker
     id: int
     label: str
@@ -45,7 +45,7 @@ class Session:
     def __init__(self, settings: Settings, history_bytes: int) -> None:
         self._settings = settings
         self._history = History(history_bytes)
-        self._track: _Track | None = None
+        self._track: _ActiveTrack | None = None
         self._last_id = 0
         self._last: Answer | None = None
         self._last_seconds = 0.0
@@ -78,7 +78,7 @@ class Session:
             with suppress(InputError):  # a frame that arrived while IDLE was never decoded
                 estimate = tracker.update(decode_image(entry.message), entry.seconds)
         self._last_id += 1
-        self._track = _Track(tracker, self._last_id, label, estimate)
+        self._track = _ActiveTrack(tracker, self._last_id, label, estimate)
         self._silence_told = False
         return self._last_id
 

@@ -31,9 +31,10 @@ class View:
 
 class World:
     """x is ahead of the robot's start and y to its left. The target walks behind the pillar,
-    is crossed by the look-alike and stops; or, with `approaching`, walks up to the robot."""
+    is crossed by the look-alike and stops; or, with `approaching`, walks up to the robot.
+    Passers-by in other clothes cross the line of sight too, in front of the target or behind."""
 
-    def __init__(self, seed: int, approaching: bool = False) -> None:
+    def __init__(self, seed: int, approaching: bool = False, passers_by: int = 0) -> None:
         rng = self._rng = np.random.default_rng(seed)
         side, (a, b, c, d) = rng.choice((-1, 1)), rng.uniform(-1, 1, 4)
         self.seconds = 0.0
@@ -54,7 +55,10 @@ class World:
         if approaching:
             self._target_path = np.array([(0, 5.0, 0), (1, 5.0, 0), (4.5, 2.2 + 0.2 * a, 0.2 * b)])
             self._pillar = np.array([6.0, 3.0])
-        self._sprites = figure(seed), figure(seed, 1), pillar(seed)
+        crossings = np.random.default_rng((seed, passers_by))
+        self._passing = [self._crossing(crossings) for _ in range(passers_by)]
+        strangers = (figure(int(crossings.integers(2**31))) for _ in range(passers_by))
+        self._sprites = figure(seed), figure(seed, 1), pillar(seed), *strangers
         self._panorama = backdrop(seed, round(2 * math.pi * FOCAL), SIZE[1])
         across, down = np.meshgrid(*(np.arange(side) - (side - 1) / 2 for side in SIZE))
         self._panorama_x = (FOCAL * np.arctan(across / FOCAL)).astype(np.float32)
@@ -87,11 +91,10 @@ class World:
             _along(self._target_path, self.seconds),
             _along(self._look_alike_path, self.seconds),
             self._pillar,
+            *(_along(path, self.seconds) for path in self._passing),
         )
-        things = [
-            self._project(place, size)
-            for place, size in zip(places, (PERSON, PERSON, PILLAR), strict=True)
-        ]
+        sizes = PERSON, PERSON, PILLAR, *[PERSON] * len(self._passing)
+        things = [self._project(place, size) for place, size in zip(places, sizes, strict=True)]
         for index in sorted(range(len(things)), key=lambda i: -things[i][0]):
             ahead, box = things[index]
             if ahead > _NEAREST_DRAWN:
@@ -102,6 +105,15 @@ class World:
             depth,
             things[0][1],
         )
+
+    def _crossing(self, rng: np.random.Generator) -> Array:
+        """A straight walk across the line from the robot's start to the target."""
+        meeting, speed = rng.uniform(2, 15), rng.uniform(0.5, 1.2)
+        target = _along(self._target_path, meeting)
+        sight = target / np.linalg.norm(target)
+        place = target + sight * rng.choice((-1, 1)) * rng.uniform(0.4, 0.9)
+        stride = 8 * speed * rng.choice((-1, 1)) * np.array([-sight[1], sight[0]])
+        return np.array([(meeting - 8, *(place - stride)), (meeting + 8, *(place + stride))])
 
     def _project(self, place: Array, size: tuple[float, float]) -> tuple[float, Box]:
         (x, y), heading = place - self.robot[:2], self.robot[2]

@@ -30,6 +30,21 @@ def checked_image(image: Array) -> Array:
     return np.ascontiguousarray(image)
 
 
+def window_to_frame(pose: Pose, across: float, down: float, shape: tuple[int, int]) -> Array:
+    """3 × 3, from the pixels of a window as `Picture.window` cuts it."""
+    rows, columns = shape
+    u, v = across * pose.w / columns, down * pose.h / rows
+    cos, sin = math.cos(pose.angle), math.sin(pose.angle)
+    left, top = u * (columns - 1) / 2, v * (rows - 1) / 2
+    return np.array(
+        [
+            [cos * u, -sin * v, pose.x - 0.5 - cos * left + sin * top],
+            [sin * u, cos * v, pose.y - 0.5 - sin * left - cos * top],
+            [0, 0, 1],
+        ]
+    )
+
+
 @dataclass(frozen=True)
 class Picture:
     """The tracker sees gain · pixels + offset, in 8 bits."""
@@ -44,20 +59,9 @@ class Picture:
 
     def window(self, pose: Pose, across: float, down: float, shape: tuple[int, int]) -> Array:
         """BGR of this shape, spanning `across` of the pose's widths and `down` of its heights."""
-        rows, columns = shape
-        u, v = across * pose.w / columns, down * pose.h / rows
-        cos, sin = math.cos(pose.angle), math.sin(pose.angle)
-        left, top = u * (columns - 1) / 2, v * (rows - 1) / 2
-        matrix = np.array(
-            [
-                [cos * u, -sin * v, pose.x - 0.5 - cos * left + sin * top],
-                [sin * u, cos * v, pose.y - 0.5 - sin * left - cos * top],
-            ]
-        )
+        matrix = window_to_frame(pose, across, down, shape)[:2]
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        window = cv2.warpAffine(
-            self.pixels, matrix, (columns, rows), None, flags, cv2.BORDER_REPLICATE
-        )
+        window = cv2.warpAffine(self.pixels, matrix, shape[::-1], None, flags, cv2.BORDER_REPLICATE)
         window = self.levelled(window)
         result: Array = window if window.ndim == 3 else cv2.cvtColor(window, cv2.COLOR_GRAY2BGR)
         return result

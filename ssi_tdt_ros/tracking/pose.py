@@ -25,6 +25,10 @@ class Pose(NamedTuple):
         return Box(self.x - w / 2, self.y - h / 2, w, h)
 
     @property
+    def centre(self) -> complex:
+        return complex(self.x, self.y)
+
+    @property
     def size(self) -> float:
         return math.sqrt(self.w * self.h)
 

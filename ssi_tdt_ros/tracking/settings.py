@@ -8,6 +8,7 @@ from ssi_tdt_ros.errors import InputError
 
 PRESETS = ("default", "paper")
 VARIANTS = ("tdt", "mi-tdt", "ssi-vdt", "ssi-tdt")
+SEEDS = 1_000_000
 
 Value = TypeVar("Value", bool, int, float, str)
 
@@ -57,7 +58,9 @@ class Validated:
 @dataclass(frozen=True)
 class Settings(Validated):
     preset: str = setting(
-        "default", "default is what robots run; paper is the published setting", choices=PRESETS
+        "default",
+        "default is what robots run; paper searches as the paper does",
+        choices=PRESETS,
     )
     variant: str = setting("ssi-tdt", "which parts of the method are on", choices=VARIANTS)
-    seed: int = setting(0, "seeds the paper preset's particle filter", between=(0, 999_999))
+    seed: int = setting(0, "seeds the paper preset's particle filter", between=(0, SEEDS - 1))

@@ -10,7 +10,7 @@ from ssi_tdt_ros.learning.covariance import FLOOR, log_covariances
 from ssi_tdt_ros.learning.improvement import MAX_STEP, similarity_pulls, step_size
 from ssi_tdt_ros.learning.learner import Learner, Recipe, Unlabelled
 from ssi_tdt_ros.learning.memory import TARGET_SLOTS, Memory
-from ssi_tdt_ros.tracking.correlation import correlate
+from ssi_tdt_ros.tracking.candidates.correlation import correlate
 
 seeds = st.integers(0, 2**32 - 1)
 SHAPE = (5, 4, CHANNELS)
@@ -22,9 +22,9 @@ def noise(rng, *count):
 
 def taught(rng, as_vectors=False):
     target = noise(rng)
-    learner = Learner(target, Recipe((4, 3, 5), 0.2, 0.05, 0.05), as_vectors)
+    learner = Learner(target, Recipe((4, 3, 5), 0.2, 0.05), as_vectors)
     for _ in range(6):
-        learner.add(target + 0.3 * noise(rng), noise(rng, 6), np.zeros(6))
+        learner.add([target + 0.3 * noise(rng)], 0.05, noise(rng, 6), np.zeros(6))
         learner.refine_embedding()
         learner.adopt_embedding()
     return learner, target
@@ -63,7 +63,7 @@ def test_an_unlabelled_look_alike_is_scored_down_until_the_rounds_restart():
 
     before = ratio()
     assert learner.improve(0.8, Unlabelled(look_alike[None], np.zeros(1), np.ones(1))) > 0
-    assert ratio() < before - MAX_STEP / 10
+    assert ratio() < before - 0.05
     learner.restart_rounds()
     assert ratio() == pytest.approx(before)
 
@@ -110,11 +110,11 @@ def test_log_covariances_against_the_matrix_logarithm():
 def test_memory_is_bounded_and_keeps_the_first_sample():
     rng = np.random.default_rng(0)
     first = noise(rng)
-    memory = Memory(first, 0.1)
+    memory = Memory(first)
     size = memory.samples.shape
     for _ in range(300):
         newest = noise(rng)
-        slot = memory.add_target(newest)[-1]
+        slot = memory.add_target(newest, 0.1)[-1]
         memory.add_others(noise(rng, 5), np.zeros(5))
     assert memory.samples.shape == size
     np.testing.assert_array_equal(memory.samples[[0, slot]], [first, newest])

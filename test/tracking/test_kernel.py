@@ -8,7 +8,7 @@ from scipy.ndimage import correlate1d, maximum_filter
 
 from ssi_tdt_ros import _kernel
 from ssi_tdt_ros._kernel import CELL, CHANNELS
-from ssi_tdt_ros.tracking.correlation import correlate, peaks
+from ssi_tdt_ros.tracking.candidates.correlation import correlate, peaks
 
 seeds, sides = st.integers(0, 2**32 - 1), st.integers(1, 9)
 

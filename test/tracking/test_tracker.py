@@ -52,10 +52,11 @@ def test_bad_input_is_refused_and_the_track_goes_on():
     assert iou(tracker.update(IMAGES[1]).box, LABELS[1]) > 0.8
 
 
-def test_after_a_long_pause_the_target_is_confirmed_first():
-    run = track(IMAGES, LABELS, stamps=[i / 30 + 5 * (i >= 15) for i in range(25)])
-    assert run.results[15].estimate.state != State.TRACKING
-    assert run.tracking[20:].all()
+@pytest.mark.parametrize("first_after", [1, 15])
+def test_after_a_long_pause_the_target_is_confirmed_first(first_after):
+    run = track(IMAGES, LABELS, stamps=[i / 30 + 5 * (i >= first_after) for i in range(25)])
+    assert run.results[first_after].estimate.state != State.TRACKING
+    assert run.tracking[first_after + 5 :].all()
 
 
 @pytest.mark.parametrize("change", [{"preset": "x"}, {"seed": -1}, {"seed": 1.5}, {"variant": 3}])

@@ -2,6 +2,7 @@
 
 import math
 
+import cv2
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
@@ -37,9 +38,30 @@ class Grid:
         self.centre_surround = (
             self.inner / self.inner.sum() - (1 - self.inner) / (1 - self.inner).sum()
         )
-        self.blocks = quarter_blocks(
-            (self.rows, self.columns), (self.target_rows, self.target_columns)
-        )
+        self._ring: Array | None = None
+
+    def centre_surround_scores(self, values: Array) -> Array:
+        """At each shift of a window, the mean in the box less half that in one twice as large."""
+        count, means = len(values) - self.rows + 1, []
+        for extent in (0.9, 1.8):
+            rows, columns = (
+                max(1, round(extent * side)) for side in (self.target_rows, self.target_columns)
+            )
+            rows, columns = rows + (self.rows - rows) % 2, columns + (self.columns - columns) % 2
+            blurred = cv2.blur(values, (columns, rows))
+            means.append(blurred[self.rows // 2 :, self.columns // 2 :][:count, :count])
+        scores: Array = means[0] - means[1] / 2
+        return scores
+
+    def ring(self, radius: int) -> Array:
+        """Points (x, y), in cells, spread over a window of this radius and clear of its box."""
+        if self._ring is None:
+            reach = np.array([self.columns, self.rows]) / 2 + radius
+            steps = np.linspace(-1, 1, 6)
+            points = np.dstack(np.meshgrid(steps, steps)).reshape(-1, 2) * (reach - 3)
+            box = np.array([self.target_columns, self.target_rows]) / 2 + 2
+            self._ring = (points[(np.abs(points) > box).any(axis=1)] + reach).astype(np.float32)
+        return self._ring
 
 
 def _cover(count: int, target: float) -> Array:

@@ -7,12 +7,14 @@ import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.learning.covariance import log_covariances
-from ssi_tdt_ros.learning.learner import Recipe
 from ssi_tdt_ros.learning.tensors import flat
-from ssi_tdt_ros.tracking.grid import quarter_blocks
+from ssi_tdt_ros.tracking.appearance.grid import quarter_blocks
+from ssi_tdt_ros.tracking.appearance.template import Template
+from ssi_tdt_ros.tracking.candidates.candidate import Candidate
+from ssi_tdt_ros.tracking.candidates.match import Match, Query
+from ssi_tdt_ros.tracking.parameters import Parameters
 from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
-from ssi_tdt_ros.tracking.sighting import Query, Sighting
 
 SIDE = 32
 CONTEXT = 1.3  # a patch spans this many of the box's sides
@@ -23,13 +25,8 @@ NOISE_FLOOR = 15.0  # grey levels
 LAYERS = ((350, 0.25, 0.0, 0.0), (150, 0.04, 0.015, 0.007), (100, 0.015, 0.01, 0.005))
 TILE_REACH = 1.0  # box sides
 SHARPNESS = 12.0  # of the likelihood exp(SHARPNESS · score / usual score)
-SHAPE_GAIN = 0.6
-LABEL_WIDTH = 0.1
-MISTAKES_APART = 0.12
-RIVAL_DISTANCE = 0.4
-
-RANK, REGULARISER, RIDGE, RATE = 24, 1.0, 0.15, 0.012
-UPDATE_INTERVAL = 2
+SHAPE_GAIN = 0.85
+SAME_PEAK, ELSEWHERE = 0.12, 0.4  # box sides
 
 _REACH = 2.4  # box sides from the guess to the rim of the window that particles are cut from
 
@@ -37,13 +34,14 @@ _REACH = 2.4  # box sides from the guess to the rim of the window that particles
 class ParticleSearch:
     """A particle is (across, down, log scale, log aspect) from the guess."""
 
-    def __init__(self, seed: int) -> None:
-        self.recipe = Recipe((RANK, RANK), REGULARISER, RIDGE, RATE)
-        self.update_interval = UPDATE_INTERVAL
+    def __init__(self, picture: Picture, pose: Pose, seed: int, parameters: Parameters) -> None:
+        self.ranks: tuple[int, ...] = (round(parameters.spatial_rank * SIDE),) * 2
+        self._p = parameters
         self._random = np.random.default_rng(seed)
         self._blocks = quarter_blocks((SIDE, SIDE), (SIDE / CONTEXT, SIDE / CONTEXT))
         hann = np.hanning(SIDE + 2)[1:-1]
         self._taper = (np.outer(hann, hann) ** 0.25).astype(np.float32)
+        self._template = Template(self.sample(picture, pose), parameters.sample_memory)
 
     def sample(self, picture: Picture, pose: Pose) -> Array:
         sample: Array = self._patches(_window(picture, pose)[0], np.zeros((1, 4)))[0]
@@ -56,9 +54,11 @@ class ParticleSearch:
         grey = samples * SIDE
         down, across = np.gradient(grey, axis=(1, 2))
         cues = np.stack([grey, across, down, np.abs(across), np.abs(down)], axis=-1)
-        return log_covariances(cues.reshape(len(samples), SIDE * SIDE, -1), self._blocks)
+        logs = log_covariances(cues.reshape(len(samples), SIDE * SIDE, -1), self._blocks)
+        return logs / 10  # to about the scale of the colour signature
 
-    def look(self, picture: Picture, guess: Pose, query: Query) -> Sighting:
+    def look(self, picture: Picture, candidate: Candidate, query: Query) -> list[Match]:
+        guess, spread = candidate.pose, candidate.spread
         window, contrast = _window(picture, guess)
         squareness = np.array([guess.size / guess.w, guess.size / guess.h])
         parents: Array = np.zeros((1, 4))
@@ -66,7 +66,7 @@ class ParticleSearch:
         layers: list[tuple[Array, Array, Array]] = []
         for count, shift, scale, aspect in LAYERS:
             noise = self._random.normal(size=(count, 4)) * (shift, shift, scale, aspect)
-            if not layers and query.spread is None:
+            if not layers and spread is None:
                 noise[:, :2] = self._random.uniform(-TILE_REACH, TILE_REACH, (count, 2))
             elif not layers:
                 noise[:, :2] *= squareness * self._random.choice((0.4, 1.0, 2.0), (count, 1))
@@ -75,35 +75,40 @@ class ParticleSearch:
             patches = self._patches(window, particles)
             scores = flat(patches) @ query.filter.ravel()
             merits = scores / query.usual_score
-            if query.spread is not None:
-                merits = (
-                    merits - np.square(particles[:, :2] / squareness / query.spread).sum(axis=1) / 2
-                )
+            if layers:  # these try sizes
+                merits += self._p.template_mix * self._template.cosines(flat(patches))
+            if spread is not None:
+                merits = merits - np.square(particles[:, :2] / squareness / spread).sum(axis=1) / 2
             chances = np.exp(SHARPNESS * (merits - merits.max()).astype(float))
             parents, chances = particles, chances / chances.sum()
             layers.append((particles, patches, scores))
         best = parents[chances.argmax()]
-        near = chances * (np.abs(parents[:, :2] - best[:2]).max(axis=1) < MISTAKES_APART)
+        near = chances * (np.abs(parents[:, :2] - best[:2]).max(axis=1) < SAME_PEAK)
         mean = near @ parents / near.sum()
         sample = self._patches(window, mean[None])[0]
         places, patches, scores = layers[0]
-        elsewhere = np.abs(places[:, :2] - mean[:2]).max(axis=1) > RIVAL_DISTANCE
+        elsewhere = np.abs(places[:, :2] - mean[:2]).max(axis=1) > ELSEWHERE
         across, down, scale, aspect = mean.tolist()
-        return Sighting(
+        score = float(np.vdot(sample, query.filter))
+        match = Match(
             guess.moved(across, down).reshaped(SHAPE_GAIN * scale, SHAPE_GAIN * aspect),
             sample,
-            float(np.vdot(sample, query.filter)),
-            float(scores[elsewhere].max(initial=0)),
-            partial(_mistakes, guess, places[:, :2], patches, scores),
-            self.describe,
+            self.describe(sample[None])[0],
+            score,
+            merit=score / query.usual_score,
+            distractor_score=float(scores[elsewhere].max(initial=0)),
             contrast=contrast,
+            hard_negatives=partial(
+                _hard_negatives, guess, places[:, :2], patches, scores, self._p.label_width
+            ),
         )
+        return [match]
 
-    def settle(self, picture: Picture, sighting: Sighting, query: Query) -> Sighting:
-        return sighting  # the particles have tried the sizes already
+    def settle(self, picture: Picture, match: Match, query: Query, seconds: float) -> Match:
+        return match  # the particles have tried the sizes already
 
-    def learn(self, picture: Picture, sighting: Sighting) -> None:
-        """Grey patches need no model besides the learner's."""
+    def learn(self, picture: Picture, match: Match, seconds: float) -> None:
+        self._template.learn(match.sample, seconds)
 
     def _patches(self, window: Array, particles: Array) -> Array:
         """n × SIDE × SIDE, each of unit length."""
@@ -133,15 +138,19 @@ def _window(picture: Picture, pose: Pose) -> tuple[Array, float]:
     return detail / spread, float(grey[middle, middle].std())
 
 
-def _mistakes(
-    centre: Pose, places: Array, patches: Array, scores: Array, target: Pose, count: int
+def _hard_negatives(
+    centre: Pose,
+    places: Array,
+    patches: Array,
+    scores: Array,
+    width: float,
+    target: Pose,
+    count: int,
 ) -> tuple[Array, Array]:
-    deserved = np.exp(
-        -np.square(places - centre.offset_of(target)).sum(axis=1) / (2 * LABEL_WIDTH**2)
-    )
+    deserved = np.exp(-np.square(places - centre.offset_of(target)).sum(axis=1) / (2 * width**2))
     excess = np.where(deserved > 0.6, -np.inf, scores - deserved * min(1.0, float(scores.max())))
     chosen = []
     for _ in range(count):
         chosen.append(int(excess.argmax()))
-        excess[np.abs(places - places[chosen[-1]]).max(axis=1) < MISTAKES_APART] = -np.inf
+        excess[np.abs(places - places[chosen[-1]]).max(axis=1) < SAME_PEAK] = -np.inf
     return patches[chosen], deserved[chosen].astype(np.float32)

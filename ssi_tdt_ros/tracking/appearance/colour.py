@@ -8,8 +8,6 @@ from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 
-RATE = 0.13  # at each update
-FIRST_SHARE = 0.55
 BACKGROUND_WEIGHT = 1.2  # a colour as common around the box as in it is rather the background's
 UNSEEN = 1e-4  # a colour seen nowhere has a likelihood of 1/3
 
@@ -23,21 +21,22 @@ _BIN_WEIGHTS = np.array([[BINS * BINS, BINS, 1]], np.float32)
 
 
 class ColourModel:
-    def __init__(self, picture: Picture, pose: Pose) -> None:
+    def __init__(self, picture: Picture, pose: Pose, first_share: float) -> None:
+        self._first_share = first_share
         self._first, self._background = _histograms(picture, pose)
         self._target = self._first.copy()
         self._tabulate()
 
-    def learn(self, picture: Picture, pose: Pose) -> None:
+    def learn(self, picture: Picture, pose: Pose, rate: float) -> None:
         for mean, new in zip(
             (self._target, self._background), _histograms(picture, pose), strict=True
         ):
-            mean += RATE * (new - mean)
+            mean += rate * (new - mean)
             mean[mean < 1e-9] = 0  # denormal floats are slow
         self._tabulate()
 
     def _tabulate(self) -> None:
-        target = self._target + FIRST_SHARE * (self._first - self._target)
+        target = self._target + self._first_share * (self._first - self._target)
         background = BACKGROUND_WEIGHT * self._background
         table = (target + UNSEEN) / (target + background + 3 * UNSEEN)
         self.table: Array = table.reshape(BINS, BINS, BINS)

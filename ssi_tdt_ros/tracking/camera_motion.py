@@ -9,30 +9,33 @@ import numpy as np
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.tracking.estimate import Box
 from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.rates import share
 
 THUMBNAIL = (64, 48)
-MIN_AGREEMENT = 0.2  # of the phase correlation: below it, the frames show different things
-NEW_VIEW = 0.4  # unless they still correlate this well unshifted
+MIN_AGREEMENT = 0.2  # of the phase correlation: below it, there is no shift
+NEW_VIEW = 0.4  # frames that correlate less, shifted or not, show different things
 EXPOSURE_JUMP = 0.15  # log of the brightness ratio between two frames
-EXPOSURE_MEMORY = 0.99  # a frame: the models learn the new exposure as its correction fades
+EXPOSURE_MEMORY = 3.3  # seconds: the models learn the new exposure as its correction fades
 MAX_GAIN = 4.0
-RANGE_RATE = 0.05
+RANGE_MEMORY = 0.65  # seconds
 RANGE_PERCENTILES = (0.5, 99.5)  # dead and hot pixels lie beyond these
 MIN_RANGE = 16  # 16-bit counts
 
 _TAPER = cv2.createHanningWindow(THUMBNAIL, cv2.CV_32F)
 
 
-class CameraWatch:
+class CameraMotion:
     def __init__(self) -> None:
         self._last: tuple[Array, Array] | None = None  # the thumbnail's detail, and its phases
         self._brightness = 0.0
         self._exposure = 0.0
-        self.view_is_new = False  # the last frame had nothing in common with the one before
         self._range: Array | None = None
 
-    def see(self, image: Array, target: Box) -> tuple[Picture, tuple[float, float]]:
-        """The frame with its levels made steady, and how far its content has shifted."""
+    def see(self, image: Array, target: Box, seconds: float) -> tuple[Picture, complex | None]:
+        """The frame with its levels made steady, and how far its content has shifted, as x + iy.
+
+        There is no shift if it has nothing in common with the frame before.
+        """
         twice = (2 * THUMBNAIL[0], 2 * THUMBNAIL[1])
         small = cv2.resize(cv2.resize(image, twice), THUMBNAIL, interpolation=cv2.INTER_AREA)
         grey = (cv2.cvtColor(small, cv2.COLOR_BGR2GRAY) if small.ndim == 3 else small).astype(
@@ -40,24 +43,31 @@ class CameraWatch:
         )
         brightness = cv2.mean(grey)[0]
         detail = (grey - brightness) * _TAPER
-        phases, shift = _phases(detail), None
+        phases, shift, is_new = _phases(detail), None, False
         if self._last is not None:
             shift = _shift(self._last[1], phases)
-            self.view_is_new = shift is None and _cosine(self._last[0], detail) < NEW_VIEW
+            before = self._last[0]
+            # Unrelated pictures often agree on a shift by chance, so it has to be borne out.
+            if _cosine(before, detail) < NEW_VIEW:
+                shifted = np.roll(before, np.rint(shift or (0, 0)).astype(int), (1, 0))
+                is_new = _cosine(shifted, detail) < NEW_VIEW
         jump = math.log((self._brightness + 1) / (brightness + 1)) if shift else 0.0
         self._last, self._brightness = (detail, phases), brightness
-        self._exposure = self._exposure * EXPOSURE_MEMORY + (
+        self._exposure = self._exposure * math.exp(-seconds / EXPOSURE_MEMORY) + (
             jump if EXPOSURE_JUMP < abs(jump) < math.log(MAX_GAIN) else 0.0
         )
+        if is_new:  # the correction was for another view
+            self._exposure = 0.0
         if image.dtype == np.uint16:
-            picture = self._stretched(image, grey, target)
+            picture = self._stretched(image, grey, target, share(seconds, RANGE_MEMORY))
         else:
             gain = math.exp(self._exposure) if abs(self._exposure) > 0.02 else 1.0
             picture = Picture(image, min(max(gain, 1 / MAX_GAIN), MAX_GAIN))
         x, y = shift or (0.0, 0.0)
-        return picture, (x * image.shape[1] / THUMBNAIL[0], y * image.shape[0] / THUMBNAIL[1])
+        moved = complex(x * image.shape[1] / THUMBNAIL[0], y * image.shape[0] / THUMBNAIL[1])
+        return picture, None if is_new else moved
 
-    def _stretched(self, image: Array, thumbnail: Array, target: Box) -> Picture:
+    def _stretched(self, image: Array, thumbnail: Array, target: Box, rate: float) -> Picture:
         """The part of 16 bits in use, a small hot target included, spread over 8."""
         x, y, w, h = (max(round(side), 0) for side in target)
         crop = image[y : y + h : max(h // 16, 1), x : x + w : max(w // 16, 1)]
@@ -67,9 +77,7 @@ class CameraWatch:
         middle = float(np.median(thumbnail))
         # About the median, so that the jumps of a thermal camera's offset cancel at once.
         found = np.array([ends.min(), ends.max()]) - middle
-        self._range = (
-            found if self._range is None else self._range + RANGE_RATE * (found - self._range)
-        )
+        self._range = found if self._range is None else self._range + rate * (found - self._range)
         gain = 255 / max(float(self._range[1] - self._range[0]), MIN_RANGE)
         return Picture(image, gain, -gain * (middle + float(self._range[0])))
 

@@ -6,10 +6,9 @@ import numpy as np
 from ssi_tdt_ros import _kernel
 from ssi_tdt_ros._kernel import CELL, CHANNELS, PALETTE
 from ssi_tdt_ros.arrays import Array
-from ssi_tdt_ros.tracking.colour import ColourModel
+from ssi_tdt_ros.tracking.appearance.colour import ColourModel
 
 GRADIENTS = np.s_[_kernel.AT_SIGNED : _kernel.AT_COLOUR]
-CUES = np.s_[_kernel.AT_UNSIGNED : _kernel.AT_DETAIL]  # what region covariances are taken of
 OUTSIDE_LIKELIHOOD = 0.3
 
 

@@ -1,0 +1,130 @@
+"""Videos in which everyone is labelled, in MOTChallenge's format: one run for each person."""
+
+import configparser
+import math
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.evaluation.labels import Labels
+from ssi_tdt_ros.recordings.table import read_table
+
+HIDDEN_BELOW = 0.25  # of the person is visible
+START_VISIBLE, START_WIDTH = 0.9, 20  # pixels
+MIN_RUN_SECONDS = 2.0
+LEAVING_SECONDS = 1.0  # a run goes on for this long after its person has left by a side
+_SIDE_MARGIN = 1.5  # pixels
+_PEDESTRIAN = 1
+_MASK_SIDE = 24  # a visible share is counted on this many points a side
+
+
+class Person(NamedTuple):
+    """Whom to follow, and over which frames, counted from 1."""
+
+    id: int
+    first: int
+    last: int
+
+
+class Crowd(NamedTuple):
+    """One row for each labelled person in each frame."""
+
+    path: Path
+    frames: Array
+    ids: Array
+    boxes: Array
+    visible: Array  # the share that shows
+
+    def labels_of(self, person: Person) -> Labels:
+        own = (self.ids == person.id) & (self.frames >= person.first) & (self.frames <= person.last)
+        count, rows = person.last - person.first + 1, self.frames[own] - person.first
+        if not len(rows):
+            raise InputError(
+                f"{self.path} has no person {person.id} in frames {person.first} to {person.last}"
+            )
+        boxes, hidden = np.full((count, 4), np.nan), np.zeros(count, bool)
+        boxes[rows], hidden[rows] = self.boxes[own], self.visible[own] < HIDDEN_BELOW
+        frames = list(range(person.first - 1, person.last))
+        return Labels(self.path, boxes, frames=frames, hidden=hidden)
+
+    def people(self, fps: float, width: int, length: int) -> list[Person]:
+        """Everyone who can be started on, in a video of this rate, width and length."""
+        people = []
+        for number in np.unique(self.ids).tolist():
+            own = self.ids == number
+            frames, (x, _, w, _) = self.frames[own], self.boxes[own].T
+            clear = frames[(self.visible[own] >= START_VISIBLE) & (w >= START_WIDTH)]
+            if not len(clear) or (frames >= clear[0]).sum() < MIN_RUN_SECONDS * fps:
+                continue
+            leaves = min(x[-1], width - x[-1] - w[-1]) < _SIDE_MARGIN
+            last = int(frames[-1]) + leaves * round(LEAVING_SECONDS * fps)
+            people.append(Person(number, int(clear[0]), int(min(last, length))))
+        return people
+
+
+@lru_cache(maxsize=2)  # every person of a video asks for the same file
+def read_crowd(path: Path) -> Crowd:
+    """From rows of frame, id, x, y, w, h and, if given, counts, class and visible share."""
+    table = read_table(path)
+    rows = np.array([[float(row.number(column)) for column in range(10)] for row in table.rows])
+    whole = (rows[:, :2] == np.round(rows[:, :2])).all(axis=1) & (rows[:, 0] >= 1)
+    if not (usable := whole & np.isfinite(rows[:, :6]).all(axis=1)).all():
+        raise table.rows[usable.argmin()].error("expected frame (from 1), id, x, y, w, h")
+    _, once = np.unique(rows[:, :2], axis=0, return_index=True)
+    if len(once) < len(rows):
+        again = table.rows[np.setdiff1d(np.arange(len(rows)), once)[0]]
+        raise again.error("this person has a row for this frame already")
+    rows = rows[once]  # in the order of the frames
+    rows = rows[(rows[:, 6] != 0) & (rows[:, 4:6].min(axis=1) > 0)]
+    # MOT15 has ten columns, and a place in the world where later years have these two.
+    if np.isnan(rows[:, 9]).all() and (rows[:, 8] >= 0).all():
+        rows = rows[(rows[:, 7] == _PEDESTRIAN) | (rows[:, 7] < 0)]
+        visible = rows[:, 8]
+    else:
+        visible = _visible_shares(rows[:, 0], rows[:, 2:6])
+    return Crowd(path, rows[:, 0].astype(int), rows[:, 1].astype(int), rows[:, 2:6], visible)
+
+
+def read_people(path: Path) -> list[Person]:
+    """From rows of id, first, last."""
+    table = read_table(path)
+    named = [table.column(name) for name in Person._fields]
+    columns = [column for column in named if column is not None] if None not in named else range(3)
+    people = []
+    for row in table.rows:
+        values = [float(row.number(column)) for column in columns]
+        if not all(value.is_integer() for value in values) or not 1 <= values[1] <= values[2] < 1e7:
+            raise row.error("expected id, first, last: whole numbers, with frames from 1")
+        people.append(Person(*map(int, values)))
+    return list(dict.fromkeys(people))
+
+
+def stated_fps(folder: Path) -> float | None:
+    """The frame rate in MOTChallenge's seqinfo.ini, if there is one."""
+    path, info = folder / "seqinfo.ini", configparser.ConfigParser(interpolation=None)
+    try:
+        info.read(path, encoding="utf-8-sig")
+        fps = info.getfloat("Sequence", "frameRate", fallback=None)
+    except (configparser.Error, ValueError) as error:
+        raise InputError(f"{path} does not give a frame rate: {error}") from error
+    if fps is not None and not 0 < fps < math.inf:
+        raise InputError(f"{path} gives the frame rate {fps:g}; expected a positive number")
+    return fps
+
+
+def _visible_shares(frames: Array, boxes: Array) -> Array:
+    """From the boxes alone: whoever's feet are lower in the image stands in front."""
+    steps, shares = (np.arange(_MASK_SIDE) + 0.5) / _MASK_SIDE, np.ones(len(boxes))
+    for frame in np.unique(frames):
+        rows = np.flatnonzero(frames == frame)
+        low, high = boxes[rows, :2], boxes[rows, :2] + boxes[rows, 2:]
+        for own, row in enumerate(rows):
+            points = low[own, :, None] + boxes[row, 2:, None] * steps
+            ahead = high[:, 1] > high[own, 1]
+            within = (points >= low[ahead, :, None]) & (points < high[ahead, :, None])
+            shares[row] = 1 - (within[:, 0, :, None] & within[:, 1, None, :]).any(axis=0).mean()
+    return shares

@@ -1,0 +1,1 @@
+"""What the target looks like, and what of the box is the target at all."""

@@ -1,0 +1,117 @@
+"""The target as it was a while ago. A model's own score cannot tell that it has drifted."""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+
+from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.tracking.candidates.match import Match
+from ssi_tdt_ros.tracking.parameters import Parameters
+from ssi_tdt_ros.tracking.rates import ramp, share
+
+MAX_DISTANCE = 0.45  # a change of light reaches this too, so more says nothing
+RESIDUAL_FLOOR = 0.03  # noise
+MAX_ANOMALY = 0.7
+RENEWAL = 0.6  # the share that a look gets when it is taken up at once
+
+
+class Snapshot(NamedTuple):
+    filter: Array
+    usual_score: float
+    descriptor: Array
+    template: Array  # the mean sample
+    usual_residual: float
+
+    def score(self, match: Match) -> float:
+        return ramp(float(np.vdot(self.filter, match.sample)), 0, self.usual_score)
+
+    def distance(self, descriptor: Array) -> float:
+        return float(np.linalg.norm(descriptor - self.descriptor))
+
+
+def residual(sample: Array, template: Array) -> float:
+    """1 − their cosine, in the middle of the box, where little is background."""
+    top, left = round(0.2 * len(sample)), round(0.27 * sample.shape[1])
+    a, b = (each[top:-top, left:-left].ravel() for each in (sample, template))
+    return RESIDUAL_FLOOR + 1 - float(a @ b) / math.sqrt(float(a @ a) * float(b @ b) + 1e-12)
+
+
+class Reference:
+    def __init__(self, first: Snapshot, parameters: Parameters) -> None:
+        self._p = parameters
+        self.snapshot = self._first = first
+        self._next_filter = first.filter
+        self._recent: deque[tuple[float, float, Snapshot]] = deque()
+        self._travel, self._count = 0.0, 1
+
+    def distance(self, descriptor: Array) -> float:
+        """From the target's usual look or its first, whichever is nearer."""
+        return min(self.snapshot.distance(descriptor), self._first.distance(descriptor) + 0.02)
+
+    def travel(self, seconds: float) -> None:
+        """The filter is renewed by travel, not by time: else a slow cover would creep in."""
+        self._travel += seconds
+
+    def learn(self, match: Match, present: Array, seconds: float, stamp: float) -> None:
+        """A frame counts only once it is old enough for a switch to have shown."""
+        old = self.snapshot
+        score, misfit = (
+            float(np.vdot(old.filter, match.sample)),
+            residual(match.sample, old.template),
+        )
+        seen = Snapshot(present, score, match.descriptor, match.sample, misfit)
+        self._recent.append((stamp, seconds, seen))
+        while self._recent and stamp - self._recent[0][0] > min(self._p.youth, stamp / 3):
+            _, lasted, seen = self._recent.popleft()
+            self._count += 1
+            self._blend(seen, max(share(lasted, self._p.usual_memory), 1 / self._count))
+        is_young = stamp < self._p.youth  # the first filters are poor
+        if self._travel > self._p.snapshot_interval or is_young:
+            self.snapshot = self.snapshot._replace(filter=self._next_filter)
+            self._next_filter, self._travel = present, 0.0
+
+    def _blend(self, seen: Snapshot, rate: float) -> None:
+        old = self.snapshot
+        misfit = min(seen.usual_residual, 2 * old.usual_residual)  # a cover must not become usual
+        self.snapshot = Snapshot(
+            old.filter,
+            max(old.usual_score + rate * (seen.usual_score - old.usual_score), 0.15),
+            old.descriptor + rate * (seen.descriptor - old.descriptor),
+            old.template + rate * (seen.template - old.template),
+            old.usual_residual + rate * (misfit - old.usual_residual),
+        )
+
+    def anomaly(self, match: Match) -> float:
+        """The logarithm of how far its residual exceeds what this target's usual one allows.
+
+        A steady target allows little, which tells it from a twin.
+        """
+        usual = self.snapshot.usual_residual * self._p.tolerance
+        excess = math.log(residual(match.sample, self.snapshot.template) / usual)
+        # A target that has been only fairly steady may be about to turn or bend.
+        limit = self._p.steady_below
+        steadiness = max(ramp(self.snapshot.usual_residual, limit, limit / 2), 0.2)
+        return steadiness * min(max(excess, 0.0), MAX_ANOMALY)
+
+    def renew(self, match: Match, present: Array, usual_score: float) -> None:
+        """Take up a look that the target has kept for a while."""
+        old = self.snapshot
+        misfit = residual(match.sample, old.template)
+        self._blend(
+            Snapshot(present, old.usual_score, match.descriptor, match.sample, misfit), RENEWAL
+        )
+        if self._travel > self._p.snapshot_interval:
+            self.snapshot = self.snapshot._replace(filter=present, usual_score=usual_score)
+            self._next_filter = present
+
+    def catch_up(self) -> None:
+        """The view has ended all at once, so its last frames hide no gradual switch."""
+        if self._recent:
+            latest = self._recent[-1][2]
+            self._blend(latest, RENEWAL)
+            self.snapshot = self.snapshot._replace(filter=latest.filter)
+
+    def drop_recent(self) -> None:
+        self._recent.clear()

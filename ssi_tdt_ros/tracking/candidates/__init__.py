@@ -1,0 +1,1 @@
+"""Where the target may be, and the searches that score those places."""

@@ -1,0 +1,54 @@
+"""The cells around a pose, from which a sample can be cut at any shift."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.tracking.appearance.figure import Figure
+from ssi_tdt_ros.tracking.appearance.grid import Grid
+from ssi_tdt_ros.tracking.appearance.signature import Signature
+from ssi_tdt_ros.tracking.candidates.correlation import correlate
+from ssi_tdt_ros.tracking.pose import Pose
+
+Place = tuple[int, int]  # a sample's first row and column
+
+
+@dataclass
+class Window:
+    grid: Grid
+    taper: Array
+    signature: Signature
+    pose: Pose
+    radius: int  # the shifts each way
+    plain_cells: Array
+    figure: Figure | None
+    weights: Array  # the filter
+
+    def __post_init__(self) -> None:
+        muting = self._muting = None if self.figure is None else self.figure.weights
+        self.cells = self.plain_cells if muting is None else self.plain_cells * muting[..., None]
+        self.scores = correlate(self.cells, self.weights * self.taper)
+
+    def pose_at(self, row: float, column: float) -> Pose:
+        return self.pose.moved(
+            (column - self.radius) / self.grid.target_columns,
+            (row - self.radius) / self.grid.target_rows,
+        )
+
+    def place_of(self, pose: Pose) -> tuple[float, float]:
+        across, down = self.pose.offset_of(pose)
+        grid = self.grid
+        return self.radius + down * grid.target_rows, self.radius + across * grid.target_columns
+
+    def crops(self, cells: Array, places: list[Place]) -> Array:
+        rows, columns = self.grid.rows, self.grid.columns
+        return np.array([cells[y : y + rows, x : x + columns] for y, x in places])
+
+    def cut(self, places: list[Place]) -> tuple[Array, Array, Array | None]:
+        """The samples there, their descriptors, and their cells' weights if ground is muted."""
+        samples = self.crops(self.plain_cells, places)
+        muting = None if self._muting is None else self.crops(self._muting, places)
+        descriptors = self.signature(samples, muting)
+        samples *= self.taper if muting is None else self.taper * muting[..., None]
+        return samples, descriptors, muting

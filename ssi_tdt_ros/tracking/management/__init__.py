@@ -1,0 +1,1 @@
+"""Which candidate is the target, how sure that is, and what may be learnt."""

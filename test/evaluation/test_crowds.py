@@ -1,0 +1,103 @@
+import json
+
+import numpy as np
+import pytest
+
+from helpers import clip, ssi_tdt, write_images
+from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.evaluation.crowds import Person, read_crowd
+from ssi_tdt_ros.evaluation.running import earlier_run
+from ssi_tdt_ros.evaluation.scores import scores
+from ssi_tdt_ros.evaluation.sequences import find_sequences
+from ssi_tdt_ros.recordings.results import Result
+from ssi_tdt_ros.tracking import Box, Estimate, State
+
+BLANK = np.zeros((60, 200), np.uint8)
+
+
+def write_rows(path, rows, separator=","):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(separator.join(map(str, row)) + "\n" for row in rows))
+    return path
+
+
+def test_a_motchallenge_folder_gives_a_run_for_each_person_who_can_be_started_on(tmp_path):
+    write_images(tmp_path / "img1", [BLANK] * 12)
+    (tmp_path / "seqinfo.ini").write_text("[Sequence]\nframeRate=2\n")
+    rows = [(f, 1, 30, 5, 25, 50, 1, 1, 0.5 if f < 3 else 1) for f in range(1, 9)]
+    rows += [(f, 2, 150 + 5 * f, 5, 25, 50, 1, 1, 1) for f in range(1, 7)]  # leaves by a side
+    rows += [(f, 3, 70, 5, 25, 50, 1, 1, 1) for f in range(1, 4)]  # too briefly
+    rows += [(f, 4, 70, 5, 15, 50, 1, 1, 1) for f in range(1, 9)]  # too small
+    rows += [(f, 5, 99, 5, 25, 50, 0, 8, 1) for f in range(1, 9)]  # a distractor, not a person
+    write_rows(tmp_path / "gt" / "gt.txt", rows)
+    assert [each.person for each in find_sequences(tmp_path)] == [Person(1, 3, 8), Person(2, 1, 8)]
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_without_visible_shares_lower_feet_are_in_front(tmp_path, separator):
+    rows = [(1, 1, 0, 0, 20, 40, 1, -1, -1, -1), (1, 2, 10, 0, 20, 45, 1, -1, -1, -1)]
+    assert read_crowd(write_rows(tmp_path / "gt.txt", rows, separator)).visible.tolist() == [0.5, 1]
+
+
+def test_hidden_frames_count_only_when_they_mislead(tmp_path):
+    write_images(tmp_path / "img", [BLANK] * 8)
+    shares = {2: 1, 3: 0.1, 4: 0.1, 5: 1}  # and no row for frame 6
+    write_rows(tmp_path / "gt.txt", [(f, 7, 0, 0, 30, 30, 1, 1, v) for f, v in shares.items()])
+    write_rows(tmp_path / "runs.csv", [("id", "first", "last"), (7, 2, 6)])
+    on, off = (Estimate(Box(x, 0, 30, 30), 0.95, State.TRACKING) for x in (0, 90))
+    answers = [on, on, off, Estimate(on.box, 0.3, State.UNCERTAIN), on, off, off]
+    (sequence,) = find_sequences(tmp_path)
+    result = scores([earlier_run(sequence, [Result(i, 0, e) for i, e in enumerate(answers, 1)])])
+    assert sequence.name == f"{tmp_path.name}-7"
+    assert result["auc"] == pytest.approx(20 / 21)
+    assert result["followed"] == pytest.approx(1 / 2)
+    assert result["misled"] == pytest.approx(2 / 5)
+    assert result["sure_on_target"] == pytest.approx(2 / 4)
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ((0, 1, 2, 2, 9, 9), "from 1"),
+        ((2, 1, 2, 2), "expected frame"),
+        ((1, 1, 3, 3, 9, 9), "already"),
+    ],
+)
+def test_a_bad_row_is_named(tmp_path, row, cause):
+    with pytest.raises(InputError, match=f"line 2: .*{cause}"):
+        read_crowd(write_rows(tmp_path / "gt.txt", [(1, 1, 2, 2, 9, 9), row]))
+
+
+@pytest.fixture
+def crowd(tmp_path):
+    images, labels = clip("walk", 24)
+    write_images(tmp_path / "img", images)
+    rows = [(f, who, *box, 1, 1, 1) for f, box in enumerate(labels, 1) for who in (1, 2)]
+    write_rows(tmp_path / "gt.txt", rows)
+    write_rows(tmp_path / "runs.csv", [("id", "first", "last"), (1, 1, 15), (2, 6, 24)])
+    return tmp_path
+
+
+def test_starts_thinning_and_paired_differences(crowd):
+    changes = ["--versus", "seed=5", "--versus", "variant=tdt, hold_above=1"]
+    done = ssi_tdt("eval", crowd, "--starts", 2, "--every", 3, *changes, "--json")
+    ours, same, blind = json.loads(done.stdout).values()
+    assert ours["followed"] == 1
+    assert same["difference"]["auc"] == {"mean": 0, "standard_error": 0}
+    # It follows only on the first frame, of 5 and of 7.
+    assert blind["difference"]["followed"] == pytest.approx(
+        {"mean": (1 / 5 + 1 / 7) / 2 - 1, "standard_error": (1 / 5 - 1 / 7) / 2}
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ("varaint=tdt", "'varaint'"),
+        ("ridge=much", "expected a float"),
+        ("usual_memory=0", "positive"),
+    ],
+)
+def test_a_bad_change_is_refused(crowd, change, cause):
+    done = ssi_tdt("eval", crowd, "--versus", change)
+    assert (done.returncode, cause in done.stderr) == (1, True)

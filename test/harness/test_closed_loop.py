@@ -1,0 +1,18 @@
+import pytest
+
+from ssi_tdt_ros.harness.closed_loop import closed_loop, has_arrived
+from ssi_tdt_ros.scenes.world import World
+
+
+@pytest.mark.parametrize("passers_by", [0, 2])
+def test_twenty_runs_past_an_occluder_and_a_look_alike(passers_by):
+    scores = [closed_loop(World(seed, passers_by=passers_by)) for seed in range(20)]
+    assert sum(map(has_arrived, scores)) >= 19
+    assert [score.wrong_frames for score in scores] == [0] * 20
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_target_that_walks_up_is_not_driven_into(seed):
+    score = closed_loop(World(seed, approaching=True))
+    assert score.nearest_distance > 0.7
+    assert has_arrived(score)
