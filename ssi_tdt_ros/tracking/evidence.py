@@ -23,7 +23,7 @@ class Evidence(NamedTuple):
     crowding: float = 0.0  # others that could pass for the target have lately moved about
     alone: float = 0.0  # it moves, and nothing like it has lately
     on_path: float = 0.0  # it is where the target's path leads
-    leap: float = 0.0  # the logarithm of how much too far it is for the target to have come
+    leap: float = 0.0  # the logarithm of how much too far, in place or size, it is to be reached
     innovation: float = 0.0  # its distance from the prediction, over the usual one
 
     def weighed(self, weights: "Evidence") -> float:

@@ -70,6 +70,7 @@ class Parameters:
     path_width: float = 0.85  # sizes
     path_memory: float = 5.0
     top_speed: float = 1.0  # sizes a second, on top of the target's own
+    top_growth: float = 0.2  # of the logarithm of its size, a second
     pause: float = 1.0  # between frames, and five times the last step: the target is let go
 
     # The manager.
@@ -79,12 +80,13 @@ class Parameters:
     unmoved_above: float = 0.75  # by the snapshot, for a box that stands
     steady_below: float = 0.11  # the usual residual
     tolerance: float = 2.3  # times the usual residual from the mean sample
+    anomaly_below: float = 0.1  # for a frame to be learnt
     identity: Evidence = Evidence(
         bias=0.7,
         labelled_score=2.5,
         snapshot_score=2.2,
         distance=-12.0,
-        anomaly=-8.0,
+        anomaly=-12.0,
         crowding=-1.8,
         distractor=-1.0,
         outside=-3.0,
@@ -110,10 +112,12 @@ class Parameters:
     unchanged_above: float = -1.1
     enter_above: float = 0.4  # TRACKING ends at 0
     jump_margin: float = 1.1
+    jump_above: float = -3.3  # the box may go to a poor guess; the state will not
     base_hazard: float = 0.3  # switches a second
     contact_hazard: float = 2.2
     confirmation: float = 0.2  # in which evidence restores the identity
     youth: float = 0.4  # the first box vouches for the frames of this long
+    youth_leniency: float = 1.5  # logit
     new_look_after: float = 0.45
     snapshot_interval: float = 0.25  # of travel
     lost_after: float = 0.5
@@ -131,7 +135,7 @@ class Parameters:
                 raise InputError(f"{name} is {value}; expected a positive number")
 
 
-# Grey patches have neither colours nor a map of motion, and their covariances another scale.
+# Grey patches have neither colours nor a map of motion, so its confidence goes by score and path.
 PAPER = Parameters(
     regulariser=1.3,
     label_width=0.125,

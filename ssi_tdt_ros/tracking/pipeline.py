@@ -26,6 +26,9 @@ from ssi_tdt_ros.tracking.rates import ramp
 from ssi_tdt_ros.tracking.settings import Settings
 from ssi_tdt_ros.tracking.timeline import DEFAULT_FPS
 
+SAME_PLACE = 0.15  # sizes
+UNMEASURED_STOP = 0.2  # what is held against a match whose motion is not known
+
 StageEnded = Callable[[str | None], None]
 
 
@@ -66,7 +69,7 @@ class Pipeline:
         self._ended(None)
         picture, is_unbroken = self._predict(image, seconds)
         self._ended("predict")
-        near = self._look(picture, is_unbroken)
+        near = self._look(picture)
         self._ended("look")
         far = self._ask_sources(picture, near)
         self._ended("recover")
@@ -108,7 +111,7 @@ class Pipeline:
         self._figure.forget()
         self._neighbours.forget()
 
-    def _look(self, picture: Picture, is_unbroken: bool) -> Match:
+    def _look(self, picture: Picture) -> Match:
         model, manager = self._model, self.manager
         guess = Candidate(self._motion.guess, "prediction", self._stamp, manager.spread)
         matches = model.look(picture, guess, self._figure)
@@ -117,6 +120,9 @@ class Pipeline:
                 window, model.reference, manager.is_sure
             )
         best = self._best(matches)
+        if best.window is None and self._uses_unlabelled and manager.is_sure:
+            # Without a window no neighbour can be followed, so the other peaks stand in for them.
+            model.unlabelled.parted += [(m.sample, m.descriptor) for m in matches if m is not best]
         if self._stamp == self._step and manager.rules.tracking:
             model.calibrate(best)
         return best
@@ -137,9 +143,8 @@ class Pipeline:
             for source in self._sources
             for candidate in source.propose(situation)
         ]
-        elsewhere = [
-            (self._examine(picture, m), m) for m in found if m.pose.sizes_from(near.pose) > 0.15
-        ]
+        found = [match for match in found if match.pose.sizes_from(near.pose) > SAME_PLACE]
+        elsewhere = [(self._examine(picture, match), match) for match in found]
         if not elsewhere:
             return None
         evidence, far = max(elsewhere, key=lambda each: each[0].weighed(self._p.identity))
@@ -175,7 +180,7 @@ class Pipeline:
             outside=1 - picture.share_inside(match.pose.box),
             motion=min(level, 2 * clear),
             moving=max(figure.speed, motion.travel) > self._p.still_below and figure.stopped < 0.75,
-            stopped=0.2 if match.motion is None else figure.stopped,
+            stopped=UNMEASURED_STOP if match.motion is None else figure.stopped,
             crowding=crowding,
             alone=is_alone * ramp(level, clear / 2, 1.5 * clear),
             on_path=motion.on_path(match.pose),

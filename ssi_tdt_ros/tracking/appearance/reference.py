@@ -92,7 +92,7 @@ class Reference:
         excess = math.log(residual(match.sample, self.snapshot.template) / usual)
         # A target that has been only fairly steady may be about to turn or bend.
         limit = self._p.steady_below
-        steadiness = max(ramp(self.snapshot.usual_residual, limit, limit / 2), 0.2)
+        steadiness = max(ramp(self.snapshot.usual_residual, limit, limit / 2), 0.13)
         return steadiness * min(max(excess, 0.0), MAX_ANOMALY)
 
     def renew(self, match: Match, present: Array, usual_score: float) -> None:

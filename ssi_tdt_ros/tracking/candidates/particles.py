@@ -1,5 +1,7 @@
 """The paper preset's search: grey patches under a particle filter."""
 
+import math
+from dataclasses import replace
 from functools import partial
 
 import cv2
@@ -102,7 +104,18 @@ class ParticleSearch:
                 _hard_negatives, guess, places[:, :2], patches, scores, self._p.label_width
             ),
         )
-        return [match]
+        if not elsewhere.any():
+            return [match]
+        index = np.flatnonzero(elsewhere)[scores[elsewhere].argmax()]
+        distractor = replace(
+            match,
+            pose=guess.moved(*places[index, :2].tolist()),
+            sample=patches[index].copy(),
+            descriptor=self.describe(patches[index, None])[0],
+            score=match.distractor_score,
+            merit=-math.inf,  # the particles have chosen
+        )
+        return [match, distractor]
 
     def settle(self, picture: Picture, match: Match, query: Query, seconds: float) -> Match:
         return match  # the particles have tried the sizes already

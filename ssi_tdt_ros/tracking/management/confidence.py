@@ -45,7 +45,10 @@ class Confidence:
         self._on_path, self._leap = evidence.on_path, evidence.leap
 
     def update(self, evidence: Evidence, in_contact: bool, seconds: float) -> None:
-        """Identity falls to the evidence as far as a switch was possible, and rises only by it."""
+        """Identity falls to the evidence as far as a switch was possible, and rises only by it.
+
+        It cannot rise while a neighbour covers most of the box: that waits until they part.
+        """
         p, evidence = self._p, self.recalled(evidence)
         seen, switch = evidence.weighed(p.identity), self._switch(evidence, in_contact, seconds)
         if seen < self.identity:

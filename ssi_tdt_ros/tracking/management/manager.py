@@ -76,7 +76,7 @@ class TrackManager:
         if present.score > p.hold_above:
             needed = max(needed, (needed + self._confidence.identity) / 2)
         plausible = other.score > p.learn_above + 0.05 and other.outside < 0.5
-        return plausible and other.weighed(p.identity) > max(needed + p.jump_margin, -3.3)
+        return plausible and other.weighed(p.identity) > max(needed + p.jump_margin, p.jump_above)
 
     def jump(self, evidence: Evidence) -> None:
         self._confidence.jump(evidence)
@@ -122,12 +122,10 @@ class TrackManager:
         if evidence.score < p.learn_above:
             return Mode.CHANGING
         look = evidence._replace(on_path=0.0).weighed(p.identity)
+        allowed = p.unchanged_above - p.youth_leniency * (self._age < p.youth)
+        # Identity only approaches a ceiling, so nearly there has to do.
         is_known = confidence.identity > min(p.sure_above, confidence.ceiling - 0.3)
-        if (
-            is_known
-            and evidence.anomaly < 0.1
-            and look > p.unchanged_above - 1.5 * (self._age < p.youth)
-        ):
+        if is_known and look > allowed and evidence.anomaly < p.anomaly_below:
             return Mode.FOLLOWING
         # With nothing about to be confused with, waiting would only let the target slip away.
         wariness = 2 * ramp(confidence.identity, 3, 0) + 4 * ramp(evidence.anomaly, 0, 0.5)

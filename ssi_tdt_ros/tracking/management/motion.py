@@ -81,7 +81,8 @@ class Motion:
         p, size = self._p, self.home.size
         speed = p.top_speed + 1.5 * abs(self._course) / size
         reach = p.path_width + 3 * self._usual_innovation + self._since_sure * speed
-        return math.log(max(abs(pose.centre - self._last_sure) / size / reach, 1.0))
+        growth = abs(math.log(pose.size / size)) / (p.top_growth * (0.5 + self._since_sure))
+        return math.log(max(abs(pose.centre - self._last_sure) / size / reach, growth, 1.0))
 
     def follow(self, seen: Pose, shape: Shape, seconds: float) -> None:
         # Cameras that deliver in bursts stamp two frames microseconds apart.
