@@ -38,6 +38,7 @@ class Crowd(NamedTuple):
     ids: Array
     boxes: Array
     visible: Array  # the share that shows
+    counts: Array  # a run may start there; other rows still say where the person is
 
     def labels_of(self, person: Person) -> Labels:
         own = (self.ids == person.id) & (self.frames >= person.first) & (self.frames <= person.last)
@@ -57,7 +58,8 @@ class Crowd(NamedTuple):
         for number in np.unique(self.ids).tolist():
             own = self.ids == number
             frames, (x, _, w, _) = self.frames[own], self.boxes[own].T
-            clear = frames[(self.visible[own] >= START_VISIBLE) & (w >= START_WIDTH)]
+            shown = self.counts[own] & (self.visible[own] >= START_VISIBLE)
+            clear = frames[shown & (w >= START_WIDTH)]
             if not len(clear) or (frames >= clear[0]).sum() < MIN_RUN_SECONDS * fps:
                 continue
             leaves = min(x[-1], width - x[-1] - w[-1]) < _SIDE_MARGIN
@@ -79,14 +81,16 @@ def read_crowd(path: Path) -> Crowd:
         again = table.rows[np.setdiff1d(np.arange(len(rows)), once)[0]]
         raise again.error("this person has a row for this frame already")
     rows = rows[once]  # in the order of the frames
-    rows = rows[(rows[:, 6] != 0) & (rows[:, 4:6].min(axis=1) > 0)]
+    rows = rows[rows[:, 4:6].min(axis=1) > 0]
+    counts = rows[:, 6] != 0
     # MOT15 has ten columns, and a place in the world where later years have these two.
     if np.isnan(rows[:, 9]).all() and (rows[:, 8] >= 0).all():
-        rows = rows[(rows[:, 7] == _PEDESTRIAN) | (rows[:, 7] < 0)]
+        counts &= (rows[:, 7] == _PEDESTRIAN) | (rows[:, 7] < 0)
         visible = rows[:, 8]
     else:
         visible = _visible_shares(rows[:, 0], rows[:, 2:6])
-    return Crowd(path, rows[:, 0].astype(int), rows[:, 1].astype(int), rows[:, 2:6], visible)
+    frames, ids = rows[:, :2].astype(int).T
+    return Crowd(path, frames, ids, rows[:, 2:6], visible, counts)
 
 
 def read_people(path: Path) -> list[Person]:

@@ -39,6 +39,13 @@ def test_without_visible_shares_lower_feet_are_in_front(tmp_path, separator):
     assert read_crowd(write_rows(tmp_path / "gt.txt", rows, separator)).visible.tolist() == [0.5, 1]
 
 
+def test_a_row_that_does_not_count_still_says_where_the_person_is(tmp_path):
+    crowd = read_crowd(
+        write_rows(tmp_path / "gt.txt", [(f, 1, 0, 0, 30, 30, 2 - f, 1, 1) for f in (1, 2)])
+    )
+    assert crowd.labels_of(Person(1, 1, 2)).boxes.tolist() == [[0, 0, 30, 30]] * 2
+
+
 def test_hidden_frames_count_only_when_they_mislead(tmp_path):
     write_images(tmp_path / "img", [BLANK] * 8)
     shares = {2: 1, 3: 0.1, 4: 0.1, 5: 1}  # and no row for frame 6
