@@ -79,6 +79,7 @@ class Parameters:
     clear_above: float = 0.6  # nothing hides or has replaced so good a match
     unmoved_above: float = 0.75  # by the snapshot, for a box that stands
     steady_below: float = 0.11  # the usual residual
+    steady_after: float = 1.6  # in motion
     tolerance: float = 2.3  # times the usual residual from the mean sample
     anomaly_below: float = 0.1  # for a frame to be learnt
     identity: Evidence = Evidence(

@@ -53,6 +53,23 @@ def test_a_standing_target_is_kept_while_the_light_changes_slowly():
     assert track(lit, [box] * 300).tracking.all()
 
 
+def test_a_target_that_rests_and_then_rolls_away_is_kept():
+    rng, scenery = np.random.default_rng(0), backdrop(0, 400, 200)
+    pattern = cv2.resize(rng.integers(0, 256, (4, 8), np.uint8), (120, 60), interpolation=2)
+    images, labels = [], []
+    for index in range(120):
+        rolled = 2 * max(index - 45, 0)
+        ball = np.full((60, 60, 4), (40, 0, 220, 0), np.uint8)
+        ball[..., 1] = np.roll(pattern, rolled, axis=1)[:, :60]
+        ball[..., 3] = cv2.circle(np.zeros((60, 60), np.uint8), (30, 30), 29, 255, cv2.FILLED)
+        labels.append(Box(60 + rolled, 70, 60, 60))
+        paste(image := scenery.copy(), ball, labels[-1])
+        images.append(with_noise(image, rng))
+    run = track(images, labels)
+    assert run.tracking.all()
+    assert run.overlaps.min() > 0.3
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_the_background_in_a_loose_box_does_not_hold_it(seed):
     rng = np.random.default_rng(seed)

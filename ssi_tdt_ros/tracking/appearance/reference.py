@@ -45,6 +45,7 @@ class Reference:
         self._next_filter = first.filter
         self._recent: deque[tuple[float, float, Snapshot]] = deque()
         self._travel, self._count = 0.0, 1
+        self._moved = 0.0  # seconds of frames learnt while the target moved by itself
 
     def distance(self, descriptor: Array) -> float:
         """From the target's usual look or its first, whichever is nearer."""
@@ -62,6 +63,7 @@ class Reference:
             residual(match.sample, old.template),
         )
         seen = Snapshot(present, score, match.descriptor, match.sample, misfit)
+        self._moved += seconds * self._moves(match)
         self._recent.append((stamp, seconds, seen))
         while self._recent and stamp - self._recent[0][0] > min(self._p.youth, stamp / 3):
             _, lasted, seen = self._recent.popleft()
@@ -92,8 +94,14 @@ class Reference:
         excess = math.log(residual(match.sample, self.snapshot.template) / usual)
         # A target that has been only fairly steady may be about to turn or bend.
         limit = self._p.steady_below
-        steadiness = max(ramp(self.snapshot.usual_residual, limit, limit / 2), 0.13)
+        steadiness = ramp(self.snapshot.usual_residual, limit, limit / 2)
+        if self._moves(match):  # anything is steady while it rests
+            steadiness *= ramp(self._moved, self._p.steady_after / 2, self._p.steady_after)
+        steadiness = max(steadiness, 0.13)
         return steadiness * min(max(excess, 0.0), MAX_ANOMALY)
+
+    def _moves(self, match: Match) -> bool:
+        return match.motion is not None and match.motion > self._p.clear_motion / 2
 
     def renew(self, match: Match, present: Array, usual_score: float) -> None:
         """Take up a look that the target has kept for a while."""
