@@ -6,10 +6,13 @@ from typing import Any, NamedTuple
 from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
 from ssi_tdt_ros.runtime.options import FollowerOptions
 from ssi_tdt_ros.tracking import State
+from ssi_tdt_ros.tracking.rates import share
 
 SPEED_GAIN = 1.5  # m/s for each metre off the set distance
 TURN_GAIN = 2.0  # rad/s for each radian off centre
 ASSUMED_HALF_VIEW = math.radians(30)  # without camera_info
+APPROACH_MEMORY = 0.3  # seconds over which the target's own speed toward us is averaged
+APPROACH_ABOVE, APPROACH_LEAD = 0.3, 1.0  # m/s; seconds of that approach to leave room for
 MAX_STEP = 0.1  # seconds: a late tick must not allow a leap in speed
 
 
@@ -27,13 +30,23 @@ class Steering:
         self._received = -math.inf
         self._command = Command()
         self._commanded = -math.inf
+        self._approach = 0.0
 
     def receive(self, track: Any, steady: float) -> None:
         stamp = nanoseconds(track.header.stamp)
         # A frozen camera repeats its stamp, which is no news.
         if self._track is None or not stamp or stamp != nanoseconds(self._track.header.stamp):
+            self._note_approach(track, steady - self._received)
             self._received = steady
         self._track = track
+
+    def _note_approach(self, track: Any, seconds: float) -> None:
+        nearer = math.nan if self._track is None else self._track.range - track.range
+        if not math.isfinite(nearer):
+            self._approach = 0.0
+        elif seconds > 0:
+            approach = nearer / seconds - self._command.speed
+            self._approach += share(seconds, APPROACH_MEMORY) * (approach - self._approach)
 
     def command(self, options: FollowerOptions, steady: float, ros_now: int) -> Command:
         step, self._commanded = min(steady - self._commanded, MAX_STEP), steady
@@ -49,7 +62,8 @@ class Steering:
         speed = 0.0
         if math.isfinite(distance) and distance > 0:
             gap = distance - options.distance
-            can_brake_from = math.sqrt(options.max_acceleration * max(gap, 0.0))
+            room = gap - APPROACH_LEAD * self._approach * (self._approach > APPROACH_ABOVE)
+            can_brake_from = math.sqrt(options.max_acceleration * max(room, 0.0))
             limit = min(options.max_speed, can_brake_from) * max(math.cos(bearing), 0.0)
             wanted = _clamp(SPEED_GAIN * gap, -options.max_reverse_speed, limit)
             # Inside the set distance nothing drives forwards, however hard that brakes.

@@ -26,7 +26,7 @@ from ssi_tdt_ros.tracking.rates import ramp
 from ssi_tdt_ros.tracking.settings import Settings
 from ssi_tdt_ros.tracking.timeline import DEFAULT_FPS
 
-SAME_PLACE = 0.15  # sizes
+SAME_PLACE, SAME_SHAPE = 0.15, 1.6  # sizes; the ratio of a side
 UNMEASURED_STOP = 0.2  # what is held against a match whose motion is not known
 
 StageEnded = Callable[[str | None], None]
@@ -143,7 +143,7 @@ class Pipeline:
             for source in self._sources
             for candidate in source.propose(situation)
         ]
-        found = [match for match in found if match.pose.sizes_from(near.pose) > SAME_PLACE]
+        found = [match for match in found if _differ(match.pose, near.pose)]
         elsewhere = [(self._examine(picture, match), match) for match in found]
         if not elsewhere:
             return None
@@ -236,3 +236,9 @@ class Pipeline:
             model.hold(match, self._stamp)
         elif learning is Learning.DISCARD:
             model.discard_doubtful()
+
+
+def _differ(a: Pose, b: Pose) -> bool:
+    """A box that has shrunk onto a sliver of the target is not the same as one around it all."""
+    stretch = max(a.w / b.w, b.w / a.w, a.h / b.h, b.h / a.h)
+    return a.sizes_from(b) > SAME_PLACE or stretch > SAME_SHAPE
