@@ -13,9 +13,12 @@ from rosbags.typesys import Stores, get_typestore
 
 from ssi_tdt_ros.evaluation.labels import Truth
 from ssi_tdt_ros.evaluation.scores import Run, overlap
+from ssi_tdt_ros.recordings.bag_writer import _detection as detection
+from ssi_tdt_ros.recordings.bag_writer import _new as new
+from ssi_tdt_ros.recordings.message_types import DETECTIONS, ros2_types
 from ssi_tdt_ros.recordings.results import Result
 from ssi_tdt_ros.scenes.clips import CLIPS
-from ssi_tdt_ros.tracking import Tracker
+from ssi_tdt_ros.tracking import Box, Estimate, State, Tracker
 
 EPOCH = 1_700_000_000_123_456_789
 COMMAND = [sys.executable, "-m", "ssi_tdt_ros.cli.main"]
@@ -95,8 +98,24 @@ def compressed(array, suffix=".png", text="png", stamp=0, prefix=b""):
     return SimpleNamespace(header=header(stamp), format=text, data=data)
 
 
+def write_detections(writer, by_arrival):
+    """From the frame before which each arrives to its own frame and its rows."""
+    connection = writer.add_connection("/det", DETECTIONS, typestore=ros2_types())
+    for arrival, (index, rows) in by_arrival.items():
+        head = new(
+            "std_msgs/Header",
+            new("builtin_interfaces/Time", *divmod(stamp_of(index), 10**9)),
+            "camera",
+        )
+        found = [
+            detection(head, Estimate(Box(*box), score, State.TRACKING)) for *box, score in rows
+        ]
+        payload = ros2_types().serialize_cdr(new(DETECTIONS, head, found), DETECTIONS)
+        writer.write(connection, stamp_of(arrival), payload)
+
+
 def write_bag(path, images, kind="mcap", topics=("/cam",), *, png=False, encoding="bgr8",
-              stamped=True, compression=None, first=0):  # fmt: skip
+              stamped=True, compression=None, first=0, detections=None):  # fmt: skip
     store = get_typestore(Stores.ROS1_NOETIC if kind == "ros1" else Stores.ROS2_HUMBLE)
     if kind == "ros1":
         writer, serialize = rosbag1.Writer(path), store.serialize_ros1
@@ -127,4 +146,6 @@ def write_bag(path, images, kind="mcap", topics=("/cam",), *, png=False, encodin
                 message = store.types[name](head, *layout, image.ravel())
             for connection in connections:
                 writer.write(connection, stamp_of(index) + 5000, serialize(message, name))
+        if detections:
+            write_detections(writer, detections)
     return path

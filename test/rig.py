@@ -96,9 +96,9 @@ class Rig(ExitStack):
         self.until(future.done)
         return future.result()
 
-    def init(self, box, tracker="tracker", **fields):
+    def init(self, box, tracker="tracker", service="init", **fields):
         sides = dict(zip(("x", "y", "width", "height"), map(float, box), strict=True))
-        return self.call(InitTrack, f"{tracker}/init", InitTrack.Request(**sides, **fields))
+        return self.call(InitTrack, f"{tracker}/{service}", InitTrack.Request(**sides, **fields))
 
     def set(self, name, value, node="tracker"):
         request = SetParameters.Request(

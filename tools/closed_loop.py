@@ -1,4 +1,11 @@
-"""The simulated robot among crossing people, on 100 seeds. usage: closed_loop.py [FIRST_SEED]"""
+"""The simulated robot among crossing people, on 100 seeds.
+
+usage: closed_loop.py colour|twins|throng [FIRST_SEED [COUNT]]
+
+colour: no depth; a look-alike in another pattern, and two passers-by in other clothes.
+twins: noisy, holed depth; one exact look-alike crosses in front, and one behind.
+throng: as twins, with two more of them, who may walk beside the target.
+"""
 
 import sys
 
@@ -10,12 +17,14 @@ from ssi_tdt_ros.scenes.world import World
 
 
 def one_run(seed):
-    return closed_loop(World(seed, passers_by=2))
+    twins, passers_by = {"colour": (False, 2), "twins": (True, 0), "throng": (True, 2)}[sys.argv[1]]
+    return closed_loop(World(seed, passers_by=passers_by, twins=twins), with_depth=twins)
 
 
 if __name__ == "__main__":
-    first = int(sys.argv[1]) if len(sys.argv) > 1 else 0
-    seeds = range(first, first + 100)
+    first, count = map(int, [*sys.argv[2:], *("0", "100")[len(sys.argv) - 2 :]])
+    seeds = range(first, first + count)
     scores = dict(zip(seeds, in_parallel(one_run, seeds, 2), strict=True))
-    print(f"{sum(map(has_arrived, scores.values()))} of {len(scores)} ended at the set distance")
+    print("did not end at the set distance:", [s for s in seeds if not has_arrived(scores[s])])
     print("drove at the wrong thing:", [seed for seed in seeds if scores[seed].wrong_frames])
+    print("gave another's range:", [seed for seed in seeds if scores[seed].wrong_ranges])

@@ -1,4 +1,4 @@
-"""Depth messages to metres (REP 118), and the depth of what a box holds."""
+"""Depth messages to metres (REP 118)."""
 
 import struct
 from typing import Any
@@ -15,11 +15,10 @@ _LAYOUTS = {"16uc1": Layout("u2", 1), "mono16": Layout("u2", 1), "32fc1": Layout
 _HEADER = struct.Struct("<iff")  # compressedDepth: a format number, then A and B
 _MILLIMETRE = 0.001
 
-INNER_SHARE = 0.6  # of each side: a box's rim is mostly background
-SAMPLES_PER_SIDE = 32
-MIN_READINGS = 0.15  # of the inner box, and of its core
-SURFACE_THICKNESS = 0.12  # of the depth: readings this close together are one surface
-MIN_SURFACE = 0.25  # of the readings: a nearer surface with fewer is a twig or noise
+ASPECT_TOLERANCE = 0.01
+# Metres. Drivers write 0, 65535 mm or the largest float where they have no reading.
+NEAREST, FARTHEST = 0.02, 1000.0
+_SATURATED_MILLIMETRES = 65535
 
 
 def decode_depth(message: Any) -> Array:
@@ -53,28 +52,25 @@ def _decode_compressed(message: Any) -> Array:
         return np.where(values > 0, a / (values.astype(np.float32) - b), np.nan).astype(np.float32)
 
 
-def target_depth(depth: Array, box: tuple[float, float, float, float]) -> float:
-    """Metres along the optical axis to the nearest surface that fills much of the box."""
-    x, y, width, height = box
-    offsets = 0.5 + INNER_SHARE * np.linspace(-0.5, 0.5, SAMPLES_PER_SIDE)
-    rows, columns = np.floor(y + offsets * height), np.floor(x + offsets * width)
-    rows = rows[(rows >= 0) & (rows < depth.shape[0])].astype(int)
-    columns = columns[(columns >= 0) & (columns < depth.shape[1])].astype(int)
-    if not (len(rows) and len(columns)):
-        raise InputError("the box lies outside the depth image")
-    metres = depth[np.ix_(rows, columns)] * (_MILLIMETRE if depth.dtype == np.uint16 else 1.0)
-    valid = np.isfinite(metres) & (metres > 0)
-    # A target too near for the sensor is one hole with background around it.
-    top, left = len(rows) // 4, len(columns) // 4
-    core = valid[top : len(rows) - top, left : len(columns) - left]
-    if min(valid.mean(), core.mean()) < MIN_READINGS:
-        raise InputError("depth has too few readings inside the box")
-    readings = np.sort(metres[valid])
-    ends = np.searchsorted(readings, readings * (1 + SURFACE_THICKNESS), side="right")
-    support = ends - np.arange(len(readings))
-    surfaces = np.flatnonzero(support >= MIN_SURFACE * len(readings))
-    if not len(surfaces):
-        raise InputError("depth shows no single surface inside the box")
-    nearest = surfaces[0]
-    fullest = nearest + int(support[nearest : ends[nearest]].argmax())
-    return float(np.median(readings[fullest : ends[fullest]]))
+def check_depth(depth: Array, size: tuple[int, int]) -> None:
+    """Metres as floats or millimetres as uint16, over the whole of an image of this size."""
+    if not isinstance(depth, np.ndarray):
+        raise InputError(f"depth is a NumPy array; got {type(depth).__name__}")
+    if depth.dtype not in (np.float32, np.float64, np.uint16) or depth.ndim != 2 or not depth.size:
+        raise InputError(
+            "depth is rows × columns of float metres or uint16 millimetres; "
+            f"got {depth.dtype} of shape {depth.shape}"
+        )
+    if abs(depth.shape[0] / size[1] * size[0] / depth.shape[1] - 1) > ASPECT_TOLERANCE:
+        raise InputError(
+            f"depth is not registered: it is {depth.shape[1]}×{depth.shape[0]}, "
+            f"the image {size[0]}×{size[1]}"
+        )
+
+
+def in_metres(values: Array) -> Array:
+    """float32, with NaN for whatever is not a possible reading."""
+    if values.dtype == np.uint16:
+        values = values * (values < _SATURATED_MILLIMETRES) * np.float32(_MILLIMETRE)
+    metres: Array = np.where((values > NEAREST) & (values < FARTHEST), values, np.nan)
+    return metres.astype(np.float32, copy=False)

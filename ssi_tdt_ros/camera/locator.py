@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ssi_tdt_ros.camera.depth import decode_depth, target_depth
+from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.camera.depth import check_depth, decode_depth
 from ssi_tdt_ros.camera.lens import Lens
 from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
 from ssi_tdt_ros.errors import InputError
 
 DEPTH_FRAMES_KEPT = 8
-ASPECT_TOLERANCE = 0.01
 CUT_MARGIN = 0.03  # of the box's height: a tracked edge is only this exact
+_NOT_ITS_OWN = "depth has too few readings of the target itself: it is hidden, or a hole"
 
 Rectangle = tuple[float, float, float, float]
 
@@ -34,6 +35,7 @@ class Locator:
     def __init__(self) -> None:
         self.info: Any = None
         self._depths: deque[Any] = deque(maxlen=DEPTH_FRAMES_KEPT)
+        self._depth_problem = ""
 
     @property
     def has_depth(self) -> bool:
@@ -42,15 +44,24 @@ class Locator:
     def add_depth(self, message: Any) -> None:
         self._depths.appendleft(message)
 
+    def depth_for(self, header: Any, size: tuple[int, int], max_age: float) -> Array | None:
+        """The depth that goes with an image, if any is sound. `locate` tells why none is."""
+        self._depth_problem = ""
+        try:
+            return self._nearest_depth(header, size, max_age)
+        except InputError as error:
+            self._depth_problem = str(error)
+            return None
+
     def locate(
         self,
         box: Rectangle,
-        header: Any,
         size: tuple[int, int],
         *,
         rectified: bool,
         target_height: float,
-        max_depth_age: float,
+        depth: float | None,
+        partly_hidden: bool,
     ) -> Location:
         if self.info is None:
             return Location(problem="no camera_info has arrived")
@@ -65,16 +76,18 @@ class Locator:
         try:
             # Height is no stand-in for depth that fails: the range would jump between the two.
             if self._depths or not target_height:
-                z = self._from_depth(box, header, size, max_depth_age)
+                if depth is None:
+                    raise InputError(self._depth_problem or _NOT_ITS_OWN)
+                z = depth
+            elif partly_hidden:
+                raise InputError("part of the target is hidden, so its height misleads")
             else:
                 z = _from_height(box, size, bottom[1] - top[1], target_height)
         except InputError as error:
             return Location(bearing, problem=str(error))
         return Location(bearing, (centre[0] * z, centre[1] * z, z))
 
-    def _from_depth(
-        self, box: Rectangle, header: Any, size: tuple[int, int], max_age: float
-    ) -> float:
+    def _nearest_depth(self, header: Any, size: tuple[int, int], max_age: float) -> Array:
         if not self._depths:
             raise InputError("no depth has arrived, and target_height is not set")
 
@@ -90,14 +103,8 @@ class Locator:
                 f"depth is not registered: its frame is {frames[0]!r}, the image's {frames[1]!r}"
             )
         depth = decode_depth(message)
-        scale = depth.shape[1] / size[0]
-        if abs(depth.shape[0] / size[1] / scale - 1) > ASPECT_TOLERANCE:
-            raise InputError(
-                f"depth is not registered: it is {depth.shape[1]}×{depth.shape[0]}, "
-                f"the image {size[0]}×{size[1]}"
-            )
-        x, y, width, height = (side * scale for side in box)
-        return target_depth(depth, (x, y, width, height))
+        check_depth(depth, size)
+        return depth
 
 
 def _from_height(box: Rectangle, size: tuple[int, int], extent: float, metres: float) -> float:

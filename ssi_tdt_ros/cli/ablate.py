@@ -4,16 +4,16 @@ from argparse import Namespace
 
 from ssi_tdt_ros.cli.arguments import settings_of
 from ssi_tdt_ros.cli.console import print_table, progress
+from ssi_tdt_ros.cli.inputs import files_read, sequences_of
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.ablation import PAPER_SEQUENCES, Ablation, ablation_plan
-from ssi_tdt_ros.evaluation.sequences import find_sequences
 from ssi_tdt_ros.evaluation.trials import evaluate
 from ssi_tdt_ros.recordings.outputs import check_outputs, write_text
 
 
 def run(arguments: Namespace) -> None:
-    sequences = find_sequences(arguments.input, arguments.labels, arguments.topic, arguments.fps)
-    check_outputs([arguments.report], [arguments.input, *(each.labels for each in sequences)])
+    sequences = sequences_of(arguments)
+    check_outputs([arguments.report], files_read(arguments, sequences))
     if not arguments.all and len(sequences) > 1:
         sequences = [each for each in sequences if each.name.lower() in PAPER_SEQUENCES]
     if not sequences:

@@ -1,6 +1,7 @@
 """The command line of ssi-tdt."""
 
 import argparse
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import fields
@@ -84,7 +85,7 @@ def _eval(parser: argparse.ArgumentParser) -> None:
         help="score this CSV, bag of ~/track or folder of NAME.csv; track nothing",
     )
     add("--results-topic", metavar="TOPIC", help="the ~/track topic, if that bag has several")
-    add("--against", type=_names, default=[], metavar="PEERS", help="any of kcf,csrt,mosse")
+    _add_peers(parser, [])
     add(
         "--versus",
         action="append",
@@ -118,13 +119,7 @@ def _eval(parser: argparse.ArgumentParser) -> None:
 
 def _bench(parser: argparse.ArgumentParser) -> None:
     _add_labelled(parser)
-    parser.add_argument(
-        "--against",
-        type=_names,
-        default=["csrt", "kcf", "mosse"],
-        metavar="PEERS",
-        help="default: csrt,kcf,mosse",
-    )
+    _add_peers(parser, ["csrt", "kcf", "mosse"])
     _add_json(parser)
     _add_settings(parser)
 
@@ -201,11 +196,43 @@ def _add_recording(
         type=_number(float, 0.01, 10000),
         help="frames a second (default: a video's own; 30 for images)",
     )
+    parser.add_argument(
+        "--detections",
+        metavar="FILE | TOPIC",
+        help="a detector's boxes: a MOT file, or its name in each sequence; or the bag's topic",
+    )
+    parser.add_argument(
+        "--detection-rate",
+        type=_number(float, 0.01, 10000),
+        default=math.inf,
+        metavar="HZ",
+        help="use at most so many of its messages a second (default: all)",
+    )
+    parser.add_argument(
+        "--detection-delay",
+        type=_number(float, 0, 1),
+        default=0.0,
+        metavar="SECONDS",
+        help="hand them over so much later (default: 0)",
+    )
 
 
 def _add_labelled(parser: argparse.ArgumentParser) -> None:
     _add_recording(parser, "a sequence, a folder of them, or a recording with --labels")
     parser.add_argument("--labels", type=Path, metavar="FILE", help="the labels of INPUT")
+
+
+def _add_peers(parser: argparse.ArgumentParser, default: list[str]) -> None:
+    parser.add_argument(
+        "--against",
+        type=_names,
+        default=default,
+        metavar="PEERS",
+        help=f"any of csrt,kcf,mosse,nanotrack (default: {','.join(default) or 'none'})",
+    )
+    parser.add_argument(
+        "--nanotrack", metavar="FOLDER", help="that peer's files (default: those of --box-model)"
+    )
 
 
 def _add_span(parser: argparse.ArgumentParser) -> None:
@@ -251,7 +278,7 @@ def _add_settings(parser: argparse.ArgumentParser, only: Sequence[str] = ()) -> 
                 type=type(spec.default),
                 default=spec.default,
                 choices=spec.metadata["choices"] or None,
-                help=f"{spec.metadata['description']} (default: {spec.default})",
+                help=f"{spec.metadata['description']} (default: {spec.default!r})",
             )
 
 

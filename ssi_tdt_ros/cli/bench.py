@@ -4,16 +4,16 @@ from argparse import Namespace
 
 from ssi_tdt_ros.cli.arguments import settings_of
 from ssi_tdt_ros.cli.console import STANDARD_OUTPUT, print_table, progress, write_json
+from ssi_tdt_ros.cli.inputs import files_read, peers_of, sequences_of
 from ssi_tdt_ros.evaluation.benchmark import benchmark, environment
-from ssi_tdt_ros.evaluation.sequences import find_sequences
 from ssi_tdt_ros.recordings.outputs import check_outputs
 
 
 def run(arguments: Namespace) -> None:
-    sequences = find_sequences(arguments.input, arguments.labels, arguments.topic, arguments.fps)
-    check_outputs([arguments.json], [arguments.input, *(sequence.labels for sequence in sequences)])
+    sequences = sequences_of(arguments)
+    check_outputs([arguments.json], files_read(arguments, sequences))
     shown = progress(sequences, len(sequences), "sequence")
-    figures, stages = benchmark(shown, settings_of(arguments), arguments.against)
+    figures, stages = benchmark(shown, settings_of(arguments), peers_of(arguments))
     if arguments.json:
         write_json(
             arguments.json, {"trackers": figures, "stage_ms": stages, "environment": environment()}

@@ -18,6 +18,7 @@ from ssi_tdt_ros.evaluation.scores import scores
 from ssi_tdt_ros.evaluation.sequences import LabelledSequence
 from ssi_tdt_ros.harness.isolation import isolate, new_namespace, running
 from ssi_tdt_ros.nodes.entry import ros_node
+from ssi_tdt_ros.recordings.detections import Detected, Detector
 from ssi_tdt_ros.recordings.frames import regular_stamp
 from ssi_tdt_ros.recordings.opening import open_recording
 from ssi_tdt_ros.recordings.outputs import check_outputs, finished
@@ -25,11 +26,14 @@ from ssi_tdt_ros.recordings.results import Result, read_results
 from ssi_tdt_ros.recordings.video import VideoWriter
 from ssi_tdt_ros.runtime.options import FollowerOptions
 from ssi_tdt_ros.scenes.clips import CLIPS
+from ssi_tdt_ros.scenes.detector import detect
 from ssi_tdt_ros.scenes.world import FRAME_SECONDS, World
 from ssi_tdt_ros.tracking import Box, Estimate, State
-from ssi_tdt_ros.tracking.drawing import annotate
+from ssi_tdt_ros.tracking.drawing import annotate, draw_box
 from ssi_tdt_ros.tracking.estimate import clipped_box
 from ssi_tdt_ros.tracking.timeline import DEFAULT_FPS
+
+DETECTION_RATE, DETECTION_DELAY = 10.0, 0.1
 
 
 def run(arguments: Namespace) -> None:
@@ -65,20 +69,37 @@ def _node(name: str, ros_args: list[str]) -> AbstractContextManager[Any]:
 def _generated(seed: int, ros_args: list[str], writer: VideoWriter) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         scene = LabelledSequence("demo", Path(scratch, "scene.avi"), Path(scratch, "labels.txt"))
-        labels = []
+        labels, found, rng = [], [], np.random.default_rng(seed)
         with closing(VideoWriter(scene.source)) as film:
-            for index, (image, label) in enumerate(CLIPS["demo"].frames(seed)):
+            for index, (image, label, other) in enumerate(CLIPS["demo"].people(seed)):
                 film.write(image, regular_stamp(index, DEFAULT_FPS))
                 labels.append(label or (np.nan,) * 4)
+                found += [[index + 1, -1, *row] for row in detect([label, other], rng)]
         np.savetxt(scene.labels, labels, delimiter=",")
-        results = _through_node(scene.source, Box(*labels[0]), ros_args, writer)
+        np.savetxt(detections := Path(scratch, "det.txt"), found, delimiter=",")
+        detector = Detector(str(detections), DETECTION_RATE, DETECTION_DELAY)
+        results = _through_node(scene.source, Box(*labels[0]), ros_args, writer, detector)
         score = scores([earlier_run(scene, results)])
     names = ("auc", "followed", "misled")
     print_table([["scene", *names], ["demo", *(f"{score[name]:.3f}" for name in names)]])
 
 
-def _through_node(source: Path, box: Box, ros_args: list[str], writer: VideoWriter) -> list[Result]:
+def _through_node(
+    source: Path,
+    box: Box,
+    ros_args: list[str],
+    writer: VideoWriter,
+    detector: Detector | None = None,
+) -> list[Result]:
     recording = open_recording(source)
+    options = []
+    if detector is not None:
+        recording = Detected(recording, source, detector)
+        options = [
+            f"--detections={detector.source}",
+            f"--detection-rate={detector.rate}",
+            f"--detection-delay={detector.delay}",
+        ]
     height, width = next(recording.between()).image.shape[:2]
     box = clipped_box(box, width, height)
     with tempfile.TemporaryDirectory() as scratch, _node("tracker", ros_args):
@@ -90,6 +111,7 @@ def _through_node(source: Path, box: Box, ros_args: list[str], writer: VideoWrit
             "replay",
             str(source.resolve()),
             "--lockstep",
+            *options,
         ]
         camera += [f"--box={','.join(map(str, box))}", f"--record={bag}", *ros_args]
         if subprocess.run(camera, check=False).returncode:
@@ -98,8 +120,13 @@ def _through_node(source: Path, box: Box, ros_args: list[str], writer: VideoWrit
     # The node had answered the first frame, with IDLE, before ~/init gave it that frame's box.
     results[0] = results[0]._replace(estimate=Estimate(box, 1.0, State.TRACKING))
     answers = {result.stamp: result.estimate for result in results}
+    found: list[list[float]] = []
     for frame in recording.frames():
-        writer.write(annotate(frame.image, answers.get(frame.stamp)), frame.stamp)
+        found = frame.offers[-1].rows.tolist() if frame.offers else found
+        picture = annotate(frame.image, answers.get(frame.stamp))
+        for *sides, _ in found:
+            draw_box(picture, Box(*sides), (255, 255, 255), thin=True)
+        writer.write(picture, frame.stamp)
     return results
 
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from ssi_tdt_ros.cli.arguments import settings_of
 from ssi_tdt_ros.cli.console import STANDARD_OUTPUT, print_table, progress, write_json
+from ssi_tdt_ros.cli.inputs import files_read, peers_of, sequences_of
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.evaluation.peers import Peer
 from ssi_tdt_ros.evaluation.report import (
     Evaluation,
     difference_rows,
@@ -20,7 +20,7 @@ from ssi_tdt_ros.evaluation.report import (
 )
 from ssi_tdt_ros.evaluation.running import AnyTracker, earlier_run
 from ssi_tdt_ros.evaluation.scores import scores
-from ssi_tdt_ros.evaluation.sequences import LabelledSequence, find_sequences
+from ssi_tdt_ros.evaluation.sequences import LabelledSequence
 from ssi_tdt_ros.evaluation.trials import Plan, Runs, changed, evaluate, seeded
 from ssi_tdt_ros.recordings.opening import is_bag
 from ssi_tdt_ros.recordings.outputs import check_outputs, write_text
@@ -28,8 +28,8 @@ from ssi_tdt_ros.recordings.results import read_results
 
 
 def run(arguments: Namespace) -> None:
-    sequences = find_sequences(arguments.input, arguments.labels, arguments.topic, arguments.fps)
-    inputs = [arguments.input, arguments.results, *(sequence.labels for sequence in sequences)]
+    sequences = sequences_of(arguments)
+    inputs = [arguments.results, *files_read(arguments, sequences)]
     check_outputs([arguments.report, arguments.json], inputs)
     plan = _plan(arguments)
     answers = _earlier_runs(arguments, sequences)
@@ -51,13 +51,12 @@ def _plan(arguments: Namespace) -> Plan:
     settings = settings_of(arguments)
     trackers: dict[str, Callable[[int], AnyTracker]] = {}
     if not arguments.results:
+        seeded(settings, 0)  # fails now if the box model is missing
         trackers[settings.variant] = partial(seeded, settings)
     elif max(arguments.starts, arguments.every) > 1:
         raise InputError("--starts and --every need fresh runs, so they do not go with --results")
     trackers |= {changes: changed(settings, changes) for changes in arguments.versus}
-    for name in arguments.against:
-        Peer(name)  # fails now, not after the first sequence
-        trackers[name] = partial(Peer, name)
+    trackers |= peers_of(arguments)
     return Plan(trackers, arguments.starts, arguments.every)
 
 

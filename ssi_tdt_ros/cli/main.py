@@ -1,6 +1,7 @@
 """The entry point of ssi-tdt."""
 
 import importlib
+import logging
 import os
 import signal
 import sys
@@ -18,6 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are cleared away
+    logging.basicConfig(format="ssi-tdt: %(message)s")
     use_one_core()
     from ssi_tdt_ros.cli.arguments import parse
 

@@ -4,15 +4,15 @@ from argparse import Namespace
 from contextlib import ExitStack
 
 from ssi_tdt_ros.cli.console import progress
+from ssi_tdt_ros.cli.inputs import files_read, recording_of
 from ssi_tdt_ros.nodes.entry import ros_node
 from ssi_tdt_ros.recordings.frames import CutOffError
-from ssi_tdt_ros.recordings.opening import open_recording
 from ssi_tdt_ros.recordings.outputs import check_outputs
 
 
 def run(arguments: Namespace) -> None:
-    check_outputs([arguments.record], [arguments.input])
-    recording = open_recording(arguments.input, arguments.topic, arguments.fps)
+    check_outputs([arguments.record], files_read(arguments))
+    recording = recording_of(arguments)
     cut_off = None
     with ExitStack() as stack:
         node, executor = stack.enter_context(ros_node("replay", arguments.ros_args))
@@ -23,7 +23,9 @@ def run(arguments: Namespace) -> None:
             from ssi_tdt_ros.recordings.bag_writer import new_bag
 
             bag = stack.enter_context(new_bag(arguments.record))
-        replay = Replay(node, executor, arguments.tracker, arguments.clock, bag)
+        replay = Replay(
+            node, executor, arguments.tracker, arguments.clock, bag, bool(arguments.detections)
+        )
         frames = progress(
             recording.between(arguments.start, arguments.end), recording.count, "frame"
         )

@@ -11,15 +11,16 @@ import cv2
 
 from ssi_tdt_ros.cli.arguments import settings_of
 from ssi_tdt_ros.cli.console import progress
+from ssi_tdt_ros.cli.inputs import files_read, recording_of
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.running import track_frames
 from ssi_tdt_ros.evaluation.track_report import TrackReport
+from ssi_tdt_ros.evaluation.trials import seeded
 from ssi_tdt_ros.recordings.frames import CutOffError, Frame
-from ssi_tdt_ros.recordings.opening import open_recording
 from ssi_tdt_ros.recordings.outputs import check_outputs, finished, write_text
 from ssi_tdt_ros.recordings.results import CsvWriter, Result
 from ssi_tdt_ros.recordings.video import VideoWriter
-from ssi_tdt_ros.tracking import Box, Tracker
+from ssi_tdt_ros.tracking import Box
 from ssi_tdt_ros.tracking.drawing import annotate, displayable
 from ssi_tdt_ros.tracking.estimate import clipped_box
 
@@ -28,9 +29,9 @@ Sink = Callable[[Frame, Result], None]
 
 def run(arguments: Namespace) -> None:
     outputs = arguments.out, arguments.video, arguments.bag, arguments.report, arguments.first_frame
-    check_outputs(outputs, [arguments.input])
-    tracker = Tracker(settings_of(arguments))
-    recording = open_recording(arguments.input, arguments.topic, arguments.fps)
+    check_outputs(outputs, files_read(arguments))
+    tracker = seeded(settings_of(arguments), 0)
+    recording = recording_of(arguments)
     frames = recording.between(arguments.start, arguments.end)
     first = next(frames)
     if arguments.first_frame:

@@ -3,19 +3,19 @@
 import platform
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 import cv2
 import numpy as np
 
-from ssi_tdt_ros.evaluation.peers import Peer
+from ssi_tdt_ros.evaluation.running import AnyTracker
 from ssi_tdt_ros.evaluation.scores import Run, followed, update_milliseconds
 from ssi_tdt_ros.evaluation.sequences import LabelledSequence
 from ssi_tdt_ros.evaluation.trials import Plan, evaluate, seeded
 from ssi_tdt_ros.tracking import Settings
 
-REFERENCE = "csrt"
+REFERENCES = ("csrt", "nanotrack")
 
 
 class StageClock:
@@ -33,22 +33,24 @@ class StageClock:
 
 
 def benchmark(
-    sequences: Iterable[LabelledSequence], settings: Settings, peers: Sequence[str]
+    sequences: Iterable[LabelledSequence],
+    settings: Settings,
+    peers: Mapping[str, Callable[[int], AnyTracker]],
 ) -> tuple[dict[str, dict[str, float]], dict[str, float]]:
     """Each tracker's figures, and our mean milliseconds a frame by stage."""
     clock = StageClock()
     runs: dict[str, list[Run]] = defaultdict(list)
     ours = {settings.variant: partial(seeded, settings, on_stage=clock)}
-    plan = Plan({**ours, **{name: partial(Peer, name) for name in peers}})
+    plan = Plan({**ours, **peers})
     for sequence in sequences:  # one at a time: a crowd's runs would share the caches
         for _, answers in evaluate(plan, [sequence]):
             for name, each in answers.items():
                 runs[name] += each
     figures = {name: _figures(each) for name, each in runs.items()}
-    if REFERENCE in figures:
-        unit = figures[REFERENCE]["mean_ms"]
+    for name in (each for each in REFERENCES if each in figures):
+        unit = figures[name]["mean_ms"]
         for row in figures.values():
-            row |= {f"{k}/{REFERENCE}": row[f"{k}_ms"] / unit for k in ("mean", "p99", "init")}
+            row |= {f"{k}/{name}": row[f"{k}_ms"] / unit for k in ("mean", "p99", "init")}
     frames = max(1, sum(len(run.update_seconds) for run in runs[settings.variant]))
     return figures, {stage: 1000 * seconds / frames for stage, seconds in clock.seconds.items()}
 

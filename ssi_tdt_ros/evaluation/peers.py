@@ -1,12 +1,15 @@
 """OpenCV's trackers behind our interface, with their default parameters."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from operator import attrgetter
 
 import cv2
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.evaluation.nanotrack_peer import NanoTrack
+from ssi_tdt_ros.evaluation.running import AnyTracker
 from ssi_tdt_ros.tracking import Box, Estimate, State
 from ssi_tdt_ros.tracking.drawing import displayable
 
@@ -17,13 +20,21 @@ PEERS = {
 }
 
 
+def peer_maker(name: str, network: str = "") -> Callable[[int], AnyTracker]:
+    """Fails now, not after the first sequence. `network` is the folder of NanoTrack's files."""
+    maker: Callable[[int], AnyTracker]
+    maker = partial(NanoTrack, network) if name == "nanotrack" else partial(Peer, name)
+    maker(0)
+    return maker
+
+
 class Peer:
     """TRACKING is the peer's own success flag. Where it fails, its last box stands."""
 
     def __init__(self, name: str, start: int = 0) -> None:
         """A peer has no seed, so it is the same for every start."""
         if name not in PEERS:
-            raise InputError(f"unknown peer {name!r}; choose from {', '.join(PEERS)}")
+            raise InputError(f"unknown peer {name!r}; choose from {', '.join(PEERS)}, nanotrack")
         try:
             self._tracker = attrgetter(PEERS[name])(cv2)()
         except AttributeError:

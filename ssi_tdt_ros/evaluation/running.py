@@ -1,5 +1,6 @@
 """Trackers run over recordings: one pass, never reset."""
 
+import logging
 import multiprocessing
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,6 +10,7 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.camera.messages import NANOSECONDS
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.labels import Truth, nearest_frames
 from ssi_tdt_ros.evaluation.scores import Run
@@ -16,7 +18,7 @@ from ssi_tdt_ros.evaluation.sequences import LabelledSequence
 from ssi_tdt_ros.one_core import use_one_core
 from ssi_tdt_ros.recordings.frames import Frame
 from ssi_tdt_ros.recordings.results import NO_ANSWER, Result
-from ssi_tdt_ros.tracking import Estimate
+from ssi_tdt_ros.tracking import Estimate, Tracker
 from ssi_tdt_ros.tracking.timeline import Timeline
 
 Job = TypeVar("Job")
@@ -34,8 +36,21 @@ def answer(
 ) -> Result:
     """The tracker's answer to a frame, timed. Given a box, it starts there."""
     image, began = frame.image, time.perf_counter()
-    estimate = tracker.update(image, seconds) if box is None else tracker.init(image, box, seconds)
+    if box is None:
+        offer(tracker, frame, seconds)
+        estimate = tracker.update(image, seconds)
+    else:
+        estimate = tracker.init(image, box, seconds)
+        offer(tracker, frame, seconds)
     return Result(frame.index, frame.stamp, estimate, time.perf_counter() - began)
+
+
+def offer(tracker: AnyTracker, frame: Frame, seconds: float) -> None:
+    """The detections that came before this frame. Peers take none."""
+    if isinstance(tracker, Tracker):
+        for stamp, rows in frame.offers:
+            when = None if stamp is None else seconds + (stamp - frame.stamp) / NANOSECONDS
+            tracker.offer(rows, when)
 
 
 def track_frames(
@@ -75,6 +90,11 @@ def earlier_run(sequence: LabelledSequence, results: Sequence[Result]) -> Run:
     return Run(filled, truth[first:end])
 
 
+def _start_worker() -> None:
+    logging.basicConfig(format="ssi-tdt: %(message)s")
+    use_one_core()
+
+
 def in_parallel(
     work: Callable[[Job], Outcome], jobs: Sequence[Job], processes: int
 ) -> Iterator[Outcome]:
@@ -83,7 +103,7 @@ def in_parallel(
         yield from map(work, jobs)
         return
     # A forked process would inherit the video decoder's locks.
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), use_one_core)
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _start_worker)
     try:
         yield from pool.map(work, jobs)
     finally:

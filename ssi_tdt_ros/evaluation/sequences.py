@@ -10,6 +10,7 @@ from ssi_tdt_ros.camera.messages import NANOSECONDS
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.crowds import Person, read_crowd, read_people, stated_fps
 from ssi_tdt_ros.evaluation.labels import Labels, read_labels
+from ssi_tdt_ros.recordings.detections import Detected, Detector
 from ssi_tdt_ros.recordings.folder import ImageFiles
 from ssi_tdt_ros.recordings.frames import Recording, natural_key, visible_files
 from ssi_tdt_ros.recordings.opening import images_in, open_recording
@@ -36,6 +37,7 @@ class LabelledSequence:
     fps: float | None = None
     image_range: tuple[int, int] | None = None  # first and last, from 1
     person: Person | None = None  # where the labels are those of a crowd
+    detector: Detector | None = None
 
     def read_labels(self) -> Labels:
         """By frame number or by row."""
@@ -47,6 +49,10 @@ class LabelledSequence:
         return labels.by_frame([frame.stamp for frame in self.open().frames()])
 
     def open(self) -> Recording:
+        frames = self._open_frames()
+        return Detected(frames, self.source, self.detector) if self.detector else frames
+
+    def _open_frames(self) -> Recording:
         if self.image_range is None:
             return open_recording(self.source, self.topic, self.fps)
         first, last = self.image_range

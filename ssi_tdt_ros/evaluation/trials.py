@@ -1,5 +1,6 @@
 """Many runs over one recording, which is decoded once for all of them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,12 +10,13 @@ from typing import Any, TypeVar
 
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.labels import Labels
-from ssi_tdt_ros.evaluation.running import AnyTracker, answer, in_parallel
+from ssi_tdt_ros.evaluation.running import AnyTracker, answer, in_parallel, offer
 from ssi_tdt_ros.evaluation.scores import Run
 from ssi_tdt_ros.evaluation.sequences import LabelledSequence
 from ssi_tdt_ros.recordings.frames import Frame
 from ssi_tdt_ros.recordings.results import Result
 from ssi_tdt_ros.tracking import Settings, Tracker
+from ssi_tdt_ros.tracking.history import History
 from ssi_tdt_ros.tracking.parameters import Parameters, parameters_of
 from ssi_tdt_ros.tracking.pipeline import StageEnded
 from ssi_tdt_ros.tracking.settings import SEEDS
@@ -35,7 +37,9 @@ def seeded(
 ) -> Tracker:
     """Each start has a seed of its own."""
     settings = replace(settings, seed=(settings.seed + start) % SEEDS)
-    return Tracker(settings, on_stage, parameters=parameters)
+    # Nothing corrects these runs, and a crowd's would keep hundreds of copies of each frame.
+    history = None if on_stage else History(0)
+    return Tracker(settings, on_stage, parameters=parameters, history=history)
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,9 @@ class _Trials:
         elif (frame.index - self._first) % self.plan.every == 0:
             for tracker, results in zip(self._trackers, self._results, strict=True):
                 results.append(answer(tracker, frame, seconds))
+        else:
+            for tracker in self._trackers:
+                offer(tracker, frame, seconds)
 
     def _start(self, frame: Frame, seconds: float) -> None:
         for new, start in product(self.plan.trackers.values(), range(self.plan.starts)):
@@ -115,7 +122,10 @@ def _run_recording(plan: Plan, sequences: Sequence[LabelledSequence]) -> list[Ru
 
 def changed(settings: Settings, changes: str) -> Callable[[int], Tracker]:
     """A maker of trackers with "name=value,…" of the settings or the parameters changed."""
-    given = dict(each.partition("=")[::2] for each in changes.replace(" ", "").split(","))
+    given = dict(
+        each.partition("=")[::2]
+        for each in re.split(r"\s*,\s*", re.sub(r"\s*=\s*", "=", changes.strip()))
+    )
     settings = _with(settings, given)
     parameters = _with(parameters_of(settings), given)
     if given:

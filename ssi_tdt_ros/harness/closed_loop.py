@@ -1,7 +1,6 @@
 """The tracker, the locator and the follower's control law in a simulated world, without DDS."""
 
 from types import SimpleNamespace
-from typing import Any
 
 from ssi_tdt_ros.camera.locator import Locator
 from ssi_tdt_ros.evaluation.following import FollowingScore
@@ -9,13 +8,17 @@ from ssi_tdt_ros.runtime.options import FollowerOptions
 from ssi_tdt_ros.runtime.steering import Steering
 from ssi_tdt_ros.scenes.world import CAMERA_MATRIX, SIZE, World
 from ssi_tdt_ros.tracking import Tracker
+from ssi_tdt_ros.tracking.appearance.depth import depth_in
+from ssi_tdt_ros.tracking.history import History
+from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.pose import Pose
 
 ARRIVED_WITHIN = 0.3  # metres of the set distance
 
 _HEADER = SimpleNamespace(stamp=SimpleNamespace(sec=0, nanosec=0), frame_id="camera")
-_SIZED: dict[str, Any] = {"header": _HEADER, "width": SIZE[0], "height": SIZE[1]}
 _INFO = SimpleNamespace(
-    **_SIZED,
+    width=SIZE[0],
+    height=SIZE[1],
     k=CAMERA_MATRIX,
     p=[0] * 12,
     d=[],
@@ -26,25 +29,25 @@ _INFO = SimpleNamespace(
 )
 
 
-def closed_loop(world: World, tracker: Tracker | None = None) -> FollowingScore:
-    tracker, options = tracker or Tracker(), FollowerOptions()
+def closed_loop(world: World, with_depth: bool = True) -> FollowingScore:
+    """Without depth the tracker has colour alone, and the robot the range of what the box holds."""
+    tracker, options = Tracker(history=History(0)), FollowerOptions()
     locator, steering, score = Locator(), Steering(), FollowingScore()
     locator.info = _INFO
     while not world.finished:
         view, seconds = world.view(), world.seconds
+        depth = view.depth if with_depth else None
         estimate = (
-            tracker.update(view.image, seconds)
+            tracker.update(view.image, seconds, depth)
             if seconds
-            else tracker.init(view.image, view.target, 0.0)
+            else tracker.init(view.image, view.target, 0.0, depth)
         )
-        depth = view.depth.astype("<u2").tobytes()
-        locator.add_depth(
-            SimpleNamespace(
-                **_SIZED, encoding="16UC1", is_bigendian=0, step=2 * SIZE[0], data=depth
-            )
-        )
+        score.add_depth(view.target_depth, estimate)
+        metres = estimate.depth
+        if not with_depth:
+            metres = depth_in(Picture.of(view.image, view.depth), Pose.of(estimate.box))
         place = locator.locate(
-            estimate.box, _HEADER, SIZE, rectified=False, target_height=0, max_depth_age=1
+            estimate.box, SIZE, rectified=False, target_height=0, depth=metres, partly_hidden=False
         )
         track = SimpleNamespace(
             header=_HEADER, state=estimate.state, bearing=place.bearing, range=place.range

@@ -1,4 +1,4 @@
-"""An example node: starts the tracker on a detector's best detection of one class."""
+"""An example node: starts the tracker on a detector's box of one class."""
 
 import math
 import time
@@ -9,12 +9,15 @@ from typing import Any
 from rclpy.qos import qos_profile_sensor_data
 from vision_msgs.msg import Detection2DArray
 
+from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.msg import Track
 from ssi_tdt_ros.nodes.parameters import Parameters
+from ssi_tdt_ros.runtime.handover import chosen_box
 from ssi_tdt_ros.runtime.options import HandoverOptions
 from ssi_tdt_ros.srv import InitTrack
 
 RETRY_SECONDS = 1.0
+LOG_THROTTLE_SECONDS = 5.0
 
 
 class HandoverNode:
@@ -23,7 +26,7 @@ class HandoverNode:
         self._options = Parameters(node, HandoverOptions)
         self._client = node.create_client(InitTrack, "tracker/init")
         self._tracker_is_idle = self._handed_over = False
-        self._asked = -math.inf
+        self._asked, self._size = -math.inf, (0, 0)
         node.create_subscription(Track, "tracker/track", self._on_track, 1)
         node.create_subscription(
             Detection2DArray, "detections", self._on_detections, qos_profile_sensor_data
@@ -32,26 +35,22 @@ class HandoverNode:
     def _on_track(self, track: Any) -> None:
         # Not on LOST: the tracker is still looking for this target, and a detector finds any.
         self._tracker_is_idle = track.state == Track.IDLE
+        self._size = track.image_width, track.image_height
 
     def _on_detections(self, message: Any) -> None:
         options = self._options.value
         wanted = self._tracker_is_idle and (options.repeat or not self._handed_over)
         if not wanted or time.monotonic() - self._asked < RETRY_SECONDS:
             return
-        candidates = [
-            (result.hypothesis.score, detection.bbox)
-            for detection in message.detections
-            for result in detection.results
-            if result.hypothesis.class_id == options.class_name
-            and result.hypothesis.score >= options.min_score
-        ]
-        if not (candidates and self._client.service_is_ready()):
+        try:
+            box = chosen_box(message, options, self._size)
+        except InputError as error:
+            self._node.get_logger().warning(str(error), throttle_duration_sec=LOG_THROTTLE_SECONDS)
             return
-        _, box = max(candidates, key=lambda candidate: candidate[0])
+        if box is None or not self._client.service_is_ready():
+            return
         request = InitTrack.Request(stamp=message.header.stamp, label=options.class_name)
-        request.width, request.height = box.size_x, box.size_y
-        request.x = box.center.position.x - box.size_x / 2
-        request.y = box.center.position.y - box.size_y / 2
+        request.x, request.y, request.width, request.height = box
         self._asked = time.monotonic()
         self._client.call_async(request).add_done_callback(self._on_answer)
 

@@ -16,6 +16,7 @@ from ssi_tdt_ros.camera.locator import Location
 from ssi_tdt_ros.msg import Track
 from ssi_tdt_ros.runtime.health import Level
 from ssi_tdt_ros.runtime.session import Answer
+from ssi_tdt_ros.tracking import Box
 
 
 def image_message(image: Array, header: Any, encoding: str | None = None) -> Any:
@@ -24,6 +25,16 @@ def image_message(image: Array, header: Any, encoding: str | None = None) -> Any
     message.encoding = encoding or encoding_of(image)
     message.data = array("B", image.tobytes())  # rclpy would check bytes one by one
     return message
+
+
+def detection_message(box: Box, score: float, name: str = "") -> Any:
+    result = ObjectHypothesisWithPose()
+    result.hypothesis.class_id, result.hypothesis.score = name, score
+    detection = Detection2D(results=[result])
+    detection.bbox.size_x, detection.bbox.size_y = box.w, box.h
+    centre = detection.bbox.center.position
+    centre.x, centre.y = box.x + box.w / 2, box.y + box.h / 2
+    return detection
 
 
 class Outputs:
@@ -58,13 +69,9 @@ class Outputs:
             self._pose.publish(pose)
         detections = Detection2DArray(header=answer.header)
         if answer.estimate is not None and answer.is_tracking:
-            result = ObjectHypothesisWithPose()
-            result.hypothesis.class_id, result.hypothesis.score = answer.label, confidence
-            result.pose.pose = pose.pose
-            detection = Detection2D(header=answer.header, id=str(answer.id), results=[result])
-            x, y, detection.bbox.size_x, detection.bbox.size_y = answer.estimate.box
-            detection.bbox.center.position.x = x + detection.bbox.size_x / 2
-            detection.bbox.center.position.y = y + detection.bbox.size_y / 2
+            detection = detection_message(answer.estimate.box, confidence, answer.label)
+            detection.header, detection.id = answer.header, str(answer.id)
+            detection.results[0].pose.pose = pose.pose
             detections.detections = [detection]
         self._detections.publish(detections)
 

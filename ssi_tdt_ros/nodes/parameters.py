@@ -27,8 +27,8 @@ class Parameters(Generic[Options]):
                 description=spec.metadata["description"],
                 additional_constraints=allowed(spec),
                 read_only=read_only or spec.metadata["read_only"],
-                # Users write 5 as well as 5.0.
-                dynamic_typing=isinstance(spec.default, float),
+                # Users write 5 as well as 5.0 or "5".
+                dynamic_typing=isinstance(spec.default, float | str),
             )
             if spec.metadata["between"]:
                 low, high = map(type(spec.default), spec.metadata["between"])

@@ -15,7 +15,7 @@ from ssi_tdt_ros.camera.messages import nanoseconds
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.msg import Track
 from ssi_tdt_ros.nodes.client import ANSWER_SECONDS, InitClient, spin_for, spin_until, time_message
-from ssi_tdt_ros.nodes.outputs import image_message
+from ssi_tdt_ros.nodes.outputs import detection_message, image_message
 from ssi_tdt_ros.recordings.frames import Frame
 from ssi_tdt_ros.tracking import Box
 from ssi_tdt_ros.tracking.timeline import Timeline
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ssi_tdt_ros.recordings.bag_writer import BagWriter
 
 SETTLE_SECONDS = 0.5  # the other side of a match can learn of it later than we do
+OFFER_SECONDS = 0.005  # DDS keeps no order between topics, and detections get no answer
 TRACKER_GRACE_SECONDS = 5.0  # a viewer that subscribes first must not start the replay
 _RECORDED = {
     "track": (Track, "ssi_tdt_ros/msg/Track"),
@@ -34,7 +35,13 @@ _RECORDED = {
 
 class Replay:
     def __init__(
-        self, node: Any, executor: Any, tracker: str, clock: bool, bag: "BagWriter | None"
+        self,
+        node: Any,
+        executor: Any,
+        tracker: str,
+        clock: bool,
+        bag: "BagWriter | None",
+        detects: bool = False,
     ) -> None:
         self._node, self._executor, self._bag = node, executor, bag
         self._track_topic = node.resolve_topic_name(f"{tracker}/track")
@@ -47,6 +54,8 @@ class Replay:
         self._init = InitClient(node, executor, tracker)
         self._clock = node.create_publisher(Clock, "/clock", 10) if clock else None
         self._images = node.create_publisher(Image, "image", 10)
+        if detects:
+            self._detector = node.create_publisher(Detection2DArray, "detections", 100)
 
     def play(
         self, frames: Iterable[Frame], box: Box | None, lockstep: bool, rate: float, wait: float
@@ -64,6 +73,8 @@ class Replay:
                 if count and not lockstep:
                     self._executor.spin_once(timeout_sec=0)
                     spin_for(self._executor, due - time.monotonic())
+                if count:
+                    self._publish_offers(frame, lockstep)
                 self._publish(frame, message)
                 stamp = frame.stamp
                 if lockstep or (count == 0 and has_tracker):
@@ -71,6 +82,7 @@ class Replay:
                 if count == 0:
                     if box is not None:
                         self._init.start(box, frame.stamp)
+                    self._publish_offers(frame, lockstep)
                     began = time.monotonic()
                 count += 1
         except InputError:
@@ -86,6 +98,14 @@ class Replay:
         if self._clock is not None:
             self._clock.publish(Clock(clock=message.header.stamp))
         self._images.publish(message)
+
+    def _publish_offers(self, frame: Frame, lockstep: bool) -> None:
+        for stamp, rows in frame.offers:
+            header = Header(stamp=time_message(stamp or 0), frame_id=frame.frame_id)
+            found = [detection_message(Box(*box), score) for *box, score in rows.tolist()]
+            self._detector.publish(Detection2DArray(header=header, detections=found))
+            if lockstep:
+                spin_for(self._executor, OFFER_SECONDS)
 
     def _await_subscriber(self, needs_tracker: bool, wait: float) -> bool:
         """Whether the tracker is among the subscribers."""

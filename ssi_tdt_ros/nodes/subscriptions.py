@@ -20,7 +20,7 @@ def image_source(node: Any, name: str, transport: str) -> tuple[Any, str]:
 
 
 class MatchedSubscription:
-    """Holds one message, the newest. Call `match` now and then to follow the publishers.
+    """Holds the newest `depth` messages. Call `match` now and then to follow the publishers.
 
     A reliable subscriber hears nothing from a best-effort camera, and a best-effort one loses
     most large frames of a reliable camera.
@@ -33,8 +33,9 @@ class MatchedSubscription:
         topic: str,
         callback: Callable[[Any], None],
         reliability: str = "auto",
+        depth: int = 1,
     ) -> None:
-        self.topic = topic
+        self.topic, self._depth = topic, depth
         self._node, self._kind, self._callback = node, kind, callback
         self._subscription: Any = None
         self._reliable = True
@@ -53,7 +54,7 @@ class MatchedSubscription:
                 return
             self._node.destroy_subscription(self._subscription)
         policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
-        qos = QoSProfile(depth=1, reliability=policy)
+        qos = QoSProfile(depth=self._depth, reliability=policy)
         self._subscription = self._node.create_subscription(
             self._kind, self.topic, self._callback, qos
         )

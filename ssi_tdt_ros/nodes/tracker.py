@@ -8,8 +8,10 @@ from typing import Any
 from rcl_interfaces.msg import ParameterDescriptor
 from sensor_msgs.msg import CameraInfo
 from std_srvs.srv import Trigger
+from vision_msgs.msg import Detection2DArray
 
-from ssi_tdt_ros.camera.images import decode_image
+from ssi_tdt_ros.camera.detections import rows_of
+from ssi_tdt_ros.camera.images import decode_image, image_size
 from ssi_tdt_ros.camera.locator import Location, Locator
 from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
 from ssi_tdt_ros.errors import InputError
@@ -54,8 +56,17 @@ class TrackerNode:
         self._depth = MatchedSubscription(
             node, *depth_source, self._locator.add_depth, options.image_reliability
         )
+        self._detections = MatchedSubscription(
+            node,
+            Detection2DArray,
+            node.resolve_topic_name("detections"),
+            self._on_detections,
+            depth=10,
+        )
         self._images = MatchedSubscription(node, *source, self._on_image, options.image_reliability)
         node.create_service(InitTrack, "~/init", self._on_init)
+        node.create_service(InitTrack, "~/correct", self._on_correct)
+        self._idle = node.create_guard_condition(self._catch_up)
         node.create_service(Trigger, "~/stop", self._on_stop)
         steady_timer(node, WATCH_SECONDS, self._watch)
         steady_timer(node, DIAGNOSE_SECONDS, self._diagnose)
@@ -65,10 +76,14 @@ class TrackerNode:
         self._locator.info = info
 
     def _on_image(self, message: Any) -> None:
-        arrival = time.monotonic()
+        arrival, options = time.monotonic(), self._options.value
         try:
+            depth = None
+            if self._session.state_name != "IDLE" or self._initial_box:
+                size = image_size(message)
+                depth = self._locator.depth_for(message.header, size, options.max_depth_age)
             answer = self._session.process(
-                message, time.monotonic_ns(), self._options.value.lost_timeout
+                message, time.monotonic_ns(), options.lost_timeout, depth
             )
         except InputError as error:
             self._complain(f"skipped an image: {error}")
@@ -88,6 +103,18 @@ class TrackerNode:
                     annotate(image, answer.estimate, answer.label), answer.header
                 )
 
+    def _on_detections(self, message: Any) -> None:
+        try:
+            self._session.offer(rows_of(message), nanoseconds(message.header.stamp))
+        except InputError as error:
+            self._complain(f"skipped detections: {error}")
+
+    def _catch_up(self) -> None:
+        """In small steps, between which the executor serves the live frames."""
+        self._session.catch_up()
+        if self._session.is_behind:
+            self._idle.trigger()
+
     def _start_initial(self, box: Box) -> Answer:
         self._initial_box = None
         try:
@@ -104,11 +131,11 @@ class TrackerNode:
         geometry = options.image_geometry
         location = self._locator.locate(
             answer.estimate.box,
-            answer.header,
             answer.size,
             rectified=self._named_rectified if geometry == "auto" else geometry == "rectified",
             target_height=options.target_height,
-            max_depth_age=options.max_depth_age,
+            depth=answer.estimate.depth,
+            partly_hidden=answer.estimate.partly_hidden,
         )
         if self._locator.has_depth or options.target_height:  # otherwise none is expected
             self._health.range_problem = location.problem
@@ -125,6 +152,20 @@ class TrackerNode:
         else:
             self._initial_box = None
             response.success, response.message = True, f"started track {response.id}"
+            self._idle.trigger()
+        return response
+
+    def _on_correct(self, request: Any, response: Any) -> Any:
+        box = request.x, request.y, request.width, request.height
+        image = request.image if len(request.image.data) else None
+        try:
+            response.id = self._session.correct(box, nanoseconds(request.stamp), image)
+        except InputError as error:
+            response.message = str(error)
+            self._complain(f"refused a correction: {error}")
+        else:
+            response.success, response.message = True, f"corrected track {response.id}"
+            self._idle.trigger()
         return response
 
     def _on_stop(self, _: Any, response: Any) -> Any:
@@ -138,6 +179,7 @@ class TrackerNode:
         self._images.match(options.image_reliability)
         self._depth.match(options.image_reliability)
         self._info.match()
+        self._detections.match()
         # Simulated time leaps from zero at the first /clock; no time has passed then.
         seconds = (now - self._last_watch) / NANOSECONDS if self._last_watch else 0.0
         self._last_watch = now

@@ -120,6 +120,8 @@ def _payloads(file: Path, topic: str) -> Iterator[tuple[int, bytes]]:
 
 def _deserialized(file: Path, payload: bytes, kind: str) -> Any:
     if file.suffix.lower() == ".bag":
+        if kind not in ros1_types().types:
+            raise InputError(f"{kind} is read from ROS 2 bags only; {file} is of ROS 1")
         return ros1_types().deserialize_ros1(payload, kind)
     if payload[:4] == _ZSTD_MAGIC:  # compressed message by message; CDR never starts so
         payload = zstandard.ZstdDecompressor().decompressobj().decompress(payload)

@@ -3,9 +3,10 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.messages import NANOSECONDS
@@ -16,6 +17,13 @@ class CutOffError(InputError):
     """The recording ends early. Raised after the frames that it does hold."""
 
 
+class Offer(NamedTuple):
+    """A detector's boxes."""
+
+    stamp: int | None  # of the frame that they were found in; None for the newest
+    rows: Array
+
+
 @dataclass
 class Frame:
     index: int
@@ -23,6 +31,7 @@ class Frame:
     load: Callable[[], Array]
     frame_id: str = "camera"
     recorded: int | None = None  # when a bag received it
+    offers: list[Offer] = field(default_factory=list)  # that arrived just before it
 
     @cached_property
     def image(self) -> Array:

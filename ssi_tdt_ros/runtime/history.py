@@ -1,67 +1,78 @@
-"""Recent frames, still undecoded, for a box that arrives late."""
+"""The camera's recent messages, for a box that arrives late."""
 
+import math
 from collections import deque
-from typing import Any, NamedTuple
+from functools import partial
+from statistics import median
+from typing import Any
 
+from ssi_tdt_ros.camera.images import decode_image, image_size, is_compressed
 from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.tracking.history import MAX_FRAMES, TOLERANCE, History, Past
+from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.timeline import NOMINAL_STEP, Timeline
 
-MAX_FRAMES = 300
-STAMP_TOLERANCE = 1_000_000  # ns: a stamp that went through a float still finds its frame
+WANTED_SPAN = 1.05  # seconds: a detector may be a second late
+NARROWEST = 320  # pixels that a frame keeps of its width
 
 
-class Entry(NamedTuple):
-    stamp: int
-    seconds: float
-    message: Any
-
-
-class History:
-    """Always holds the newest frame, whatever its size."""
+class MessageHistory(History):
+    """Messages are kept undecoded. Raw ones that would not last a second are kept smaller."""
 
     def __init__(self, max_bytes: int) -> None:
-        self._max_bytes, self._bytes = max_bytes, 0
-        self._entries: deque[Entry] = deque()
-        self._timeline = Timeline()
+        super().__init__(max_bytes)
+        self.timeline = Timeline()
+        self._stamps: deque[tuple[int, float]] = deque(maxlen=MAX_FRAMES)
+        self._steps: deque[float] = deque(maxlen=9)
         self._last_arrival = 0
+        self._smaller: Past | None = None  # to stand for the newest frame once it is not
 
-    def __len__(self) -> int:
-        return len(self._entries)
-
-    def add(self, message: Any, arrival: int) -> Entry:
-        """`arrival`, on a steady clock, stands in for stamps that are zero."""
+    def receive(self, message: Any, arrival: int, picture: Picture | None) -> float:
+        """Returns its seconds. `arrival`, on a steady clock, stands in for stamps that are zero."""
         stamp = nanoseconds(message.header.stamp)
         step = NOMINAL_STEP if stamp else max(arrival - self._last_arrival, 1)
-        self._last_arrival = arrival
-        if self._entries and stamp < self._entries[-1].stamp:  # old stamps would now be ambiguous
-            self._entries.clear()
-            self._bytes = 0
-        entry = Entry(stamp, self._timeline.advance(stamp, step), message)
-        self._entries.append(entry)
-        self._bytes += len(message.data)
-        while len(self) > 1 and (self._bytes > self._max_bytes or len(self) > MAX_FRAMES):
-            self._bytes -= len(self._entries.popleft().message.data)
-        return entry
+        seconds, self._last_arrival = self.timeline.advance(stamp, step), arrival
+        if self._stamps:
+            self._steps.append(seconds - self._stamps[-1][1])
+        if self._stamps and stamp < self._stamps[-1][0]:  # old stamps would now be ambiguous
+            self.clear()
+        elif self._smaller is not None:
+            self.frames[-1] = self._smaller
+        self._stamps.append((stamp, seconds))
+        self.add(Past(seconds, partial(picture_of, message), len(message.data)))
+        self._smaller = None
+        if (factor := self._reduction(message)) > 1:
+            self._smaller = Past.of(seconds, (picture or picture_of(message)).reduced(factor))
+        return seconds
+
+    def clear(self) -> None:
+        super().clear()
+        self._stamps.clear()
+
+    def seconds_of(self, stamp: int) -> float:
+        """Zero means the newest frame."""
+        if not self._stamps:
+            raise InputError("no frame has arrived yet, so there is none to put the box on")
+        if not stamp:
+            return self._stamps[-1][1]
+        nearest, seconds = min(reversed(self._stamps), key=lambda each: abs(each[0] - stamp))
+        return seconds + (stamp - nearest) / NANOSECONDS
 
     def holds(self, stamp: int) -> bool:
-        return any(abs(entry.stamp - stamp) <= STAMP_TOLERANCE for entry in self._entries)
+        seconds = self.seconds_of(stamp) if stamp and self.frames else math.nan
+        return any(abs(past.stamp - seconds) <= TOLERANCE for past in self.frames)
 
-    def since(self, stamp: int) -> list[Entry]:
-        """The frames from the one nearest to this stamp on. Zero means the newest."""
-        if not self._entries:
-            raise InputError("no frame has arrived yet, so there is nothing to start on")
-        entries = list(self._entries)
-        if stamp == 0:
-            return entries[-1:]
-        oldest, newest = entries[0].stamp, entries[-1].stamp
-        # A detector can be one frame ahead of us.
-        ahead = (newest - entries[-2].stamp if len(entries) > 1 else 0) * 3 // 2
-        if not oldest - STAMP_TOLERANCE <= stamp <= newest + ahead + STAMP_TOLERANCE:
-            raise InputError(
-                f"stamp {stamp / NANOSECONDS:.3f} is too {'old' if stamp < oldest else 'new'}: the "
-                f"history spans {(newest - oldest) / NANOSECONDS:.3f} s, from "
-                f"{oldest / NANOSECONDS:.3f} to {newest / NANOSECONDS:.3f}; "
-                "send the frame itself in the request's image"
-            )
-        return entries[min(range(len(entries)), key=lambda i: abs(entries[i].stamp - stamp)) :]
+    def _reduction(self, message: Any) -> int:
+        if is_compressed(message) or not self.max_bytes:
+            return 1
+        step = median(self._steps or [NOMINAL_STEP / NANOSECONDS])
+        allowed, (width, height) = self.max_bytes * step / WANTED_SPAN, image_size(message)
+        if len(message.data) <= allowed:
+            return 1
+        decoded = max(len(message.data), 3 * width * height)
+        return min(math.ceil(math.sqrt(decoded / allowed)), width // NARROWEST)
+
+
+def picture_of(message: Any) -> Picture:
+    return Picture.of(decode_image(message))

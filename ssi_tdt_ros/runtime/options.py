@@ -33,7 +33,7 @@ class TrackerOptions(CameraOptions):
     )
     history_megabytes: int = setting(
         32,
-        "memory for recent frames, on which a late box can start",
+        "memory for recent frames, on which a late box can be put",
         between=(0, 4096),
         read_only=True,
     )
@@ -67,6 +67,11 @@ class FollowerOptions(Validated):
 
 @dataclass(frozen=True)
 class HandoverOptions(Validated):
-    class_name: str = setting("person", "the class_id to hand over")
+    class_name: str = setting("person", "the class_id to hand over: a name or a number")
+    pick: str = setting(
+        "best",
+        "of several: the best-scored, the largest, or the nearest to the image's centre",
+        choices=("best", "largest", "central"),
+    )
     min_score: float = setting(0.5, "detections that score less are ignored", between=(0, 1))
     repeat: bool = setting(False, "pick a new target whenever the tracker is IDLE, not just once")

@@ -27,6 +27,10 @@ class Clip:
 
     def frames(self, seed: int = 0) -> Iterator[tuple[Array, Box | None]]:
         """Each image with its label, which is None where the target cannot be seen."""
+        return ((image, target) for image, target, _ in self.people(seed))
+
+    def people(self, seed: int = 0) -> Iterator[tuple[Array, Box | None, Box | None]]:
+        """The same with the look-alike's label too."""
         rng = np.random.default_rng(seed)
         scenery = backdrop(seed, WIDTH + 2 * _PAN, HEIGHT)
         target, look_alike, wall = figure(seed), figure(seed, 1), pillar(seed)
@@ -35,13 +39,18 @@ class Clip:
             image = scenery[:, _PAN + pan : _PAN + pan + WIDTH].copy()
             box = _place(self.target, index, pan)
             seen = paste(image, target, box)
-            if self.look_alike:
-                seen &= ~paste(image, look_alike, _place(self.look_alike, index, pan))
+            other = _place(self.look_alike, index, pan) if self.look_alike else None
+            shown = paste(image, look_alike, other) if other else np.zeros_like(seen)
+            hidden = np.full_like(seen, index in self.covered)
             if self.pillar_x is not None:
-                seen &= ~paste(image, wall, Box(self.pillar_x - pan - 40, 0, 80, HEIGHT))
+                hidden |= paste(image, wall, Box(self.pillar_x - pan - 40, 0, 80, HEIGHT))
             if index in self.covered:
-                image[:], seen[:] = 6, False
-            yield with_noise(image, rng), box if is_visible(seen, target, box) else None
+                image[:] = 6
+            yield (
+                with_noise(image, rng),
+                box if is_visible(seen & ~shown & ~hidden, target, box) else None,
+                other if other and is_visible(shown & ~hidden, look_alike, other) else None,
+            )
 
 
 def _place(path: Path, index: int, pan: int) -> Box:

@@ -20,6 +20,9 @@ PILLAR = (0.5, 2.4)
 CAMERA_HEIGHT = PERSON[1] / 2
 _SCENERY_MILLIMETRES = 15000
 _NEAREST_DRAWN = 0.2
+_DEPTH_ERROR = 0.008  # metres at 1 m, before smoothing: 2% at 4 m
+_BLOTCH, _SHADOW = 4, 3  # pixels
+_HOLE_ABOVE = 0.55  # leaves a fifth of the pixels without a reading
 
 
 @dataclass(frozen=True)
@@ -27,14 +30,19 @@ class View:
     image: Array
     depth: Array  # millimetres
     target: Box  # also where it is hidden
+    target_depth: float  # metres
 
 
 class World:
     """x is ahead of the robot's start and y to its left. The target walks behind the pillar,
     is crossed by the look-alike and stops; or, with `approaching`, walks up to the robot.
-    Passers-by in other clothes cross the line of sight too, in front of the target or behind."""
+    Passers-by in other clothes cross the line of sight too, in front of the target or behind.
+    With `twins`, one more crosses behind it, all look exactly like the target, and depth has
+    noise and holes."""
 
-    def __init__(self, seed: int, approaching: bool = False, passers_by: int = 0) -> None:
+    def __init__(
+        self, seed: int, approaching: bool = False, passers_by: int = 0, twins: bool = False
+    ) -> None:
         rng = self._rng = np.random.default_rng(seed)
         side, (a, b, c, d) = rng.choice((-1, 1)), rng.uniform(-1, 1, 4)
         self.seconds = 0.0
@@ -58,7 +66,12 @@ class World:
         crossings = np.random.default_rng((seed, passers_by))
         self._passing = [self._crossing(crossings) for _ in range(passers_by)]
         strangers = (figure(int(crossings.integers(2**31))) for _ in range(passers_by))
-        self._sprites = figure(seed), figure(seed, 1), pillar(seed), *strangers
+        self._sprites = [figure(seed), figure(seed, 1), pillar(seed), *strangers]
+        if twins:
+            self._passing.append(self._crossing(crossings, earliest=8, sides=(1,)))
+            self._sprites = [figure(seed)] * (3 + len(self._passing))
+            self._sprites[2] = pillar(seed)
+        self._faults = np.random.default_rng((seed, 1, 1)) if twins else None
         self._panorama = backdrop(seed, round(2 * math.pi * FOCAL), SIZE[1])
         across, down = np.meshgrid(*(np.arange(side) - (side - 1) / 2 for side in SIZE))
         self._panorama_x = (FOCAL * np.arctan(across / FOCAL)).astype(np.float32)
@@ -100,18 +113,18 @@ class World:
             if ahead > _NEAREST_DRAWN:
                 covered = paste(image, self._sprites[index], box)
                 depth[covered] = round(1000 * ahead)
-        return View(
-            with_noise(image, self._rng),
-            depth,
-            things[0][1],
-        )
+        if self._faults is not None:
+            depth = _as_sensed(depth, self._faults)
+        return View(with_noise(image, self._rng), depth, things[0][1], things[0][0])
 
-    def _crossing(self, rng: np.random.Generator) -> Array:
-        """A straight walk across the line from the robot's start to the target."""
-        meeting, speed = rng.uniform(2, 15), rng.uniform(0.5, 1.2)
+    def _crossing(
+        self, rng: np.random.Generator, earliest: float = 2, sides: tuple[int, ...] = (-1, 1)
+    ) -> Array:
+        """A straight walk across the line from the robot's start to the target; 1 is behind it."""
+        meeting, speed = rng.uniform(earliest, 15), rng.uniform(0.5, 1.2)
         target = _along(self._target_path, meeting)
         sight = target / np.linalg.norm(target)
-        place = target + sight * rng.choice((-1, 1)) * rng.uniform(0.4, 0.9)
+        place = target + sight * rng.choice(sides) * rng.uniform(0.4, 0.9)
         stride = 8 * speed * rng.choice((-1, 1)) * np.array([-sight[1], sight[0]])
         return np.array([(meeting - 8, *(place - stride)), (meeting + 8, *(place + stride))])
 
@@ -125,6 +138,22 @@ class World:
             SIZE[1] / 2 - (size[1] - CAMERA_HEIGHT) * scale,
         )
         return ahead, Box(*corner, size[0] * scale, size[1] * scale)
+
+
+def _as_sensed(depth: Array, rng: np.random.Generator) -> Array:
+    """As by a stereo camera: blotches of error that grows with the square of the depth, holes,
+    and no readings in the shadow beside each edge."""
+    coarse = (SIZE[1] // _BLOTCH, SIZE[0] // _BLOTCH)
+    error, holes = (
+        cv2.resize(rng.standard_normal(coarse, np.float32), SIZE, interpolation=cv2.INTER_LINEAR)
+        for _ in range(2)
+    )
+    metres = depth * np.float32(0.001)
+    sensed = (1000 * (metres + _DEPTH_ERROR * metres * metres * error)).clip(0, 65535)
+    sensed[holes > _HOLE_ABOVE] = 0
+    sensed[:, :-_SHADOW][depth[:, :-_SHADOW] > depth[:, _SHADOW:]] = 0
+    millimetres: Array = sensed.astype(np.uint16)
+    return millimetres
 
 
 def _along(path: Array, seconds: float) -> Array:

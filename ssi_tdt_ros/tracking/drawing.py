@@ -21,9 +21,11 @@ def displayable(image: Array) -> Array:
     return result
 
 
-def draw_box(canvas: Array, box: Box, colour: tuple[int, int, int]) -> None:
+def draw_box(canvas: Array, box: Box, colour: tuple[int, int, int], thin: bool = False) -> None:
     x, y, w, h = (round(value) for value in box)
-    cv2.rectangle(canvas, (x, y), (x + w, y + h), colour, max(2, canvas.shape[1] // 320))
+    cv2.rectangle(
+        canvas, (x, y), (x + w, y + h), colour, 1 if thin else max(2, canvas.shape[1] // 320)
+    )
 
 
 def annotate(image: Array, estimate: Estimate | None, label: str = "") -> Array:

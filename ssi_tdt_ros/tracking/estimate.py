@@ -33,6 +33,8 @@ class Estimate:
     box: Box
     confidence: float
     state: State
+    depth: float | None = None  # metres along the optical axis, if depth shows the target itself
+    partly_hidden: bool = False
 
 
 def parse_box(text: str) -> Box:

@@ -22,9 +22,15 @@ class Evidence(NamedTuple):
     stopped: float = 0.0  # how much of the target's usual motion it lacks
     crowding: float = 0.0  # others that could pass for the target have lately moved about
     alone: float = 0.0  # it moves, and nothing like it has lately
+    carried: float = 0.0  # the box model has followed it from the last sure box, with none about
     on_path: float = 0.0  # it is where the target's path leads
     leap: float = 0.0  # the logarithm of how much too far, in place or size, it is to be reached
     innovation: float = 0.0  # its distance from the prediction, over the usual one
+    off_depth: float = 0.0  # the box holds little or nothing at the target's depth
+    covered: float = 0.0  # the share of the box that is nearer than the target
+    undetected: float = 0.0  # a detector that usually sees the target has no box here
+    deserted: float = 0.0  # it has had none for a while, and nothing moves here
+    stranger: float = 0.0  # the detector's boxes led here from another, or from the target away
 
     def weighed(self, weights: "Evidence") -> float:
         """The logit."""

@@ -37,13 +37,13 @@ class Parameters:
     distance_mix: float = 3.5
     claim_mix: float = 3.0
     template_mix: float = 0.5  # in fitting the size
-    shape_colour_mix: float = 0.7
+    shape_colour_mix: float = 1.0
     colour_memory: float = 0.8
-    first_colour_share: float = 0.55
+    first_colour_share: float = 0.4
     scale_step: float = 0.05  # logarithm; also of the aspect
     turn_step: float = 0.1  # radians
     aspect_memory: float = 5.5  # the box returns to its first aspect,
-    angle_memory: float = 5.5  # and to upright
+    angle_memory: float = 9.0  # and to upright
     redetection_interval: float = 0.09  # while still TRACKING; otherwise a tile a frame
 
     # Figure and ground.
@@ -52,6 +52,39 @@ class Parameters:
     ground_muting: float = 0.9
     clear_motion: float = 0.15  # a motion contrast that noise and parallax seldom reach
     still_below: float = 0.15  # sizes a second
+
+    # Depth.
+    depth_tolerance: float = 0.2  # metres either way, for a target that is near and thin
+    depth_drift: float = 0.5  # metres a second, while it is unseen
+    depth_memory: float = 8.0  # unseen
+    depth_mix: float = 1.5
+    depth_muting: float = 0.6  # of what is farther; what is nearer is muted as ground is
+
+    # The box's shape.
+    flow_above: float = 0.55  # the share of the box that moves as one
+    flow_below: float = 0.7  # the score under which it is measured on every frame
+    turn_above: float = 1.0  # radians a second,
+    growth_above: float = 1.2  # and logarithms a second, from which the flow is followed in full
+    rigid_above: float = 0.74  # the same share, at which colour and motion have least say on a side
+    outline_mix: float = 1.1
+    outline_rigid: float = 0.4
+    outline_time: float = 0.15
+    handover: float = 1.5  # in which the filter's box takes on a correction
+
+    # The box model.
+    model_interval: float = 0.11  # a third of that while the match is weak
+    model_above: float = 0.88  # its own chance
+    model_memory: float = 3.0  # for which it vouches
+    model_time: float = 0.6
+    model_rigid: float = 0.55  # the share of its say that it loses on a rigid target
+    dispute_below: float = 0.45  # IoU
+    bridge_below: float = 0.32  # score
+    bridge_distance: float = 0.38
+
+    # Corrections.
+    correction_weight: float = 0.3  # against all that was learnt; 1 − this for a new look
+    correction_patience: float = 1.5  # since the target was last seen: it may only be hidden
+    whole_above: float = 0.65  # the fit of its worst part, over that of its best
 
     # Neighbours.
     neighbours: int = 2
@@ -72,6 +105,19 @@ class Parameters:
     top_speed: float = 1.0  # sizes a second, on top of the target's own
     top_growth: float = 0.2  # of the logarithm of its size, a second
     pause: float = 1.0  # between frames, and five times the last step: the target is let go
+
+    # Detections.
+    tracklet_patience: float = 0.7  # undetected
+    tracklet_noise: float = 0.13  # sizes
+    tracklet_drift: float = 0.25  # sizes a second
+    trust_memory: float = 10.0
+    support_above: float = 0.3  # IoU
+    missed_after: float = 0.3
+    deserted_after: float = 1.3
+    miss_patience: float = 3.0  # the logarithm of how unlikely so many misses in a row are
+    label_time: float = 0.5  # in which a tracklet becomes the target's, or another's
+    fit_time: float = 0.5
+    bias_time: float = 2.0  # the first seconds show how the detector frames the target
 
     # The manager.
     hold_above: float = 0.18  # scores
@@ -95,8 +141,13 @@ class Parameters:
         familiar=-6.0,
         stopped=-1.2,
         alone=1.6,
+        carried=1.5,
         on_path=2.8,
         leap=-2.0,
+        off_depth=-8.0,
+        undetected=-1.2,
+        deserted=-7.0,
+        stranger=-4.5,
     )
     continuity: Evidence = Evidence(
         bias=1.8,
@@ -107,7 +158,9 @@ class Parameters:
         outside=-3.0,
         claimed=-8.0,
         motion=5.0,
+        carried=1.0,
         stopped=-1.0,
+        off_depth=-6.0,
     )
     sure_above: float = 2.0  # logits
     unchanged_above: float = -1.1
@@ -149,8 +202,18 @@ PAPER = Parameters(
     template_mix=1.5,
     hold_above=0.15,
     learn_above=0.2,
-    identity=Evidence(bias=-2.0, labelled_score=5.0, distractor=-1.5, outside=-3.0, on_path=3.0),
-    continuity=Evidence(bias=0.5, score=4.0, outside=-3.0),
+    identity=Evidence(
+        bias=-2.0,
+        labelled_score=5.0,
+        distractor=-1.5,
+        outside=-3.0,
+        on_path=3.0,
+        off_depth=-8.0,
+        undetected=-1.2,
+        deserted=-4.0,
+        stranger=-3.0,
+    ),
+    continuity=Evidence(bias=0.5, score=4.0, outside=-3.0, off_depth=-6.0),
     unchanged_above=-2.0,
 )
 

@@ -2,14 +2,17 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.camera.depth import check_depth, in_metres
 from ssi_tdt_ros.camera.messages import check_size
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.tracking.pose import Pose
+from ssi_tdt_ros.tracking.thumbnail import Thumbnail
 
 
 def checked_image(image: Array) -> Array:
@@ -50,21 +53,53 @@ class Picture:
     """The tracker sees gain · pixels + offset, in 8 bits."""
 
     pixels: Array
+    size: tuple[int, int]  # width and height as boxes count them; the pixels may be fewer
+    depth: Array | None = None  # as `check_depth` takes it
     gain: float = 1.0
     offset: float = 0.0
 
-    @property
-    def size(self) -> tuple[int, int]:
-        return self.pixels.shape[1], self.pixels.shape[0]
+    @classmethod
+    def of(cls, image: Array, depth: Array | None = None) -> "Picture":
+        pixels = checked_image(image)
+        size = pixels.shape[1], pixels.shape[0]
+        if depth is not None:
+            check_depth(depth, size)
+        return cls(pixels, size, depth)
+
+    @cached_property
+    def thumbnail(self) -> Thumbnail:
+        """Made once for all the targets in this frame."""
+        return Thumbnail(self.pixels)
+
+    def reduced(self, factor: int) -> "Picture":
+        """A copy to keep, with sides this many times shorter and no depth."""
+        height, width = (max(side // factor, 1) for side in self.pixels.shape[:2])
+        return Picture(cv2.resize(self.pixels, (width, height)), self.size)
 
     def window(self, pose: Pose, across: float, down: float, shape: tuple[int, int]) -> Array:
         """BGR of this shape, spanning `across` of the pose's widths and `down` of its heights."""
-        matrix = window_to_frame(pose, across, down, shape)[:2]
+        matrix = self._into(self.pixels, window_to_frame(pose, across, down, shape))
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         window = cv2.warpAffine(self.pixels, matrix, shape[::-1], None, flags, cv2.BORDER_REPLICATE)
         window = self.levelled(window)
         result: Array = window if window.ndim == 3 else cv2.cvtColor(window, cv2.COLOR_GRAY2BGR)
         return result
+
+    def metres(self, pose: Pose, across: float, down: float, shape: tuple[int, int]) -> Array:
+        """The depth at the middle of each cell of that window; NaN where there is no reading."""
+        assert self.depth is not None
+        matrix = self._into(self.depth, window_to_frame(pose, across, down, shape))
+        flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+        return in_metres(cv2.warpAffine(self.depth, matrix, shape[::-1], None, flags))
+
+    def _into(self, array: Array, to_frame: Array) -> Array:
+        """2 × 3, on to the pixels of an array that covers the frame."""
+        matrix = to_frame[:2]
+        if array.shape[1::-1] != self.size:
+            zoom = np.divide(array.shape[1::-1], self.size)
+            matrix = matrix * zoom[:, None]
+            matrix[:, 2] += (zoom - 1) / 2
+        return matrix
 
     def levelled(self, part: Array) -> Array:
         if self.gain == 1 and part.dtype == np.uint8:

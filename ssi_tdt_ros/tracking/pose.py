@@ -55,5 +55,12 @@ class Pose(NamedTuple):
         w, h = self.w * math.exp(scale + aspect), self.h * math.exp(scale - aspect)
         return Pose(self.x, self.y, w, h, self.angle + turn)
 
+    def overlap(self, other: "Pose") -> float:
+        """The IoU of two upright poses."""
+        across = min((self.w + other.w) / 2 - abs(self.x - other.x), self.w, other.w)
+        down = min((self.h + other.h) / 2 - abs(self.y - other.y), self.h, other.h)
+        shared = max(across, 0.0) * max(down, 0.0)
+        return shared / (self.w * self.h + other.w * other.h - shared)
+
     def sizes_from(self, other: "Pose") -> float:
         return math.hypot(self.x - other.x, self.y - other.y) / self.size

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import Field, dataclass, field, fields
+from os import PathLike, fspath
 from typing import Any, TypeVar
 
 from ssi_tdt_ros.errors import InputError
@@ -42,8 +43,12 @@ class Validated:
     def __post_init__(self) -> None:
         for spec in fields(self):
             value, kind = getattr(self, spec.name), type(spec.default)
-            if kind is float and type(value) is int:
-                value = float(value)
+            # YAML reads 5 as an integer, where the user meant a distance or a class.
+            if kind in (float, str) and type(value) is int:
+                value = kind(value)
+                object.__setattr__(self, spec.name, value)
+            if kind is str and isinstance(value, PathLike):
+                value = fspath(value)
                 object.__setattr__(self, spec.name, value)
             if not isinstance(value, kind) or isinstance(value, bool) != (kind is bool):
                 raise InputError(f"{spec.name} is {value!r}; expected a {kind.__name__}")
@@ -64,3 +69,4 @@ class Settings(Validated):
     )
     variant: str = setting("ssi-tdt", "which parts of the method are on", choices=VARIANTS)
     seed: int = setting(0, "seeds the paper preset's particle filter", between=(0, SEEDS - 1))
+    box_model: str = setting("", "a folder with NanoTrack v3's two ONNX files, for a better box")

@@ -1,22 +1,36 @@
 """The tracker: one box in, then an estimate for every frame."""
 
 import math
+from collections import deque
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.camera.detections import checked_rows
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.tracking.estimate import Estimate, State, clipped_box
+from ssi_tdt_ros.tracking.candidates.nanotrack import load_network
+from ssi_tdt_ros.tracking.estimate import Box, Estimate, State, clipped_box
+from ssi_tdt_ros.tracking.history import TOLERANCE, History, Past
 from ssi_tdt_ros.tracking.parameters import Parameters, parameters_of
-from ssi_tdt_ros.tracking.picture import checked_image
+from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pipeline import Pipeline, StageEnded
 from ssi_tdt_ros.tracking.settings import Settings
 from ssi_tdt_ros.tracking.timeline import DEFAULT_FPS
 
 STEP_DIGITS = 4  # so that the last bits of a float do not change the boxes
+HISTORY_BYTES = 32_000_000
+KEPT_BYTES, KEPT_TARGET = 800_000, 20  # a kept frame's most, and pixels that its target should span
+CATCH_UP_FRAMES = 8  # at each call: about a frame period's work
+EARLY_MESSAGES = 64  # of detections that wait for their frames
 
 
 class Tracker:
-    """`on_stage` is called with None as an update begins, and with each stage's name as it ends."""
+    """`on_stage` is called with None as an update begins, and with each stage's name as it ends.
+
+    It keeps small copies of its frames for late corrections, unless the caller keeps a `history`.
+    """
 
     def __init__(
         self,
@@ -24,44 +38,181 @@ class Tracker:
         on_stage: StageEnded | None = None,
         *,
         parameters: Parameters | None = None,
+        history: History | None = None,
     ) -> None:
         self._settings = settings or Settings()
         self._parameters = parameters or parameters_of(self._settings)
+        if self._settings.box_model:
+            load_network(self._settings.box_model)  # fails now, not at the first box
         self._on_stage = on_stage or (lambda _: None)
+        self._history, self._keeps_frames = history or History(HISTORY_BYTES), history is None
         self._pipeline: Pipeline | None = None
-        self._stamp: float | None = None
+        # Follows a corrected box whose look is unknown, in case that is not an occluder's.
+        self._scout: Pipeline | None = None
+        self._backlog: deque[Past] = deque()
+        self._offers: deque[tuple[float, Array]] = deque(maxlen=EARLY_MESSAGES)
+        self._stamp, self._is_stamped = 0.0, False  # of the frame that the pipeline has reached
 
-    def init(self, image: Array, box: Iterable[float], stamp: float | None = None) -> Estimate:
+    @property
+    def estimate(self) -> Estimate:
+        estimate = self._started().estimate
+        if not self._backlog:
+            return estimate
+        return Estimate(estimate.box, 0.0, State.UNCERTAIN)  # the box is of an earlier frame
+
+    @property
+    def is_behind(self) -> bool:
+        return bool(self._backlog)
+
+    def init(
+        self,
+        image: Array | Picture,
+        box: Iterable[float],
+        stamp: float | None = None,
+        depth: Array | None = None,
+    ) -> Estimate:
         """Start on this box. If it is refused, the present track goes on."""
-        image, stamp = checked_image(image), _checked_stamp(stamp)
-        start = clipped_box(box, image.shape[1], image.shape[0])
-        self._pipeline = Pipeline(
-            image, start, self._settings, self._parameters, (), self._on_stage
-        )
-        self._stamp = stamp
-        return Estimate(start, 1.0, State.TRACKING)
+        picture, stamp = _picture(image, depth), _checked_stamp(stamp)
+        start = clipped_box(box, *picture.size)
+        self._pipeline = Pipeline(picture, start, self._settings, self._parameters, self._on_stage)
+        self._picture, self._scout = picture, None
+        self._stamp, self._is_stamped = stamp or 0.0, stamp is not None
+        self._backlog.clear()
+        self._offers.clear()
+        if self._keeps_frames:
+            self._history.clear()
+            self._keep(picture, self._stamp, self._pipeline.target_size)
+        return replace(self._pipeline.estimate, box=start, confidence=1.0)
 
-    def update(self, image: Array, stamp: float | None = None) -> Estimate:
-        pipeline, image, stamp = self._started(), checked_image(image), _checked_stamp(stamp)
-        step = (
-            0.0
-            if stamp is None or self._stamp is None
-            else round(round(stamp - self._stamp, 9), STEP_DIGITS)
+    def update(
+        self, image: Array | Picture, stamp: float | None = None, depth: Array | None = None
+    ) -> Estimate:
+        """`depth` is metres, registered to the image, with 0 or NaN where there is no reading."""
+        pipeline, picture, stamp = self._started(), _picture(image, depth), _checked_stamp(stamp)
+        newest = self._backlog[-1].stamp if self._backlog else self._stamp
+        now = newest + 1 / DEFAULT_FPS if stamp is None else stamp
+        if stamp is not None and not self._is_stamped:
+            self._stamp = stamp - 1 / DEFAULT_FPS
+        self._is_stamped = stamp is not None
+        if self._keeps_frames:
+            self._keep(picture, now, pipeline.target_size)
+        if self._backlog:
+            self.catch_up()
+        if self._backlog:
+            self._backlog.append(self._history.frames[-1])
+        else:
+            self._advance(picture, now)
+        return self.estimate
+
+    def offer(self, rows: Any, stamp: float | None = None) -> None:
+        """A detector's rows of x, y, w, h, score in the frame with this stamp, or the newest."""
+        self._started()
+        rows, stamp = checked_rows(rows), _checked_stamp(stamp)
+        newest = self._backlog[-1].stamp if self._backlog else self._stamp
+        self._offers.append((newest if stamp is None else stamp, rows))
+        self._pass_offers()
+
+    def correct(
+        self, box: Iterable[float], stamp: float | None = None, image: Array | None = None
+    ) -> Estimate:
+        """Put the box right on the newest frame, or on the one with this stamp.
+
+        `image` is that frame itself, which serves better than the small copy that was kept.
+        """
+        pipeline, stamp = self._started(), _checked_stamp(stamp)
+        is_newest = stamp is None or abs(stamp - self._stamp) < TOLERANCE
+        if is_newest and not self._backlog:
+            given = _correction(box, self._picture)
+            self._correct(given, pipeline.was_on_another(given))
+            return self.estimate
+        first, *later = self._history.since(self._backlog[-1].stamp if stamp is None else stamp)
+        picture = first.load() if image is None else Picture.of(image)
+        given = _correction(box, picture)
+        known = (
+            None if self._backlog else pipeline.brought_forward(given, self._stamp - first.stamp)
         )
-        self._stamp = stamp
-        pipeline.update(image, step if step > 0 else round(1 / DEFAULT_FPS, STEP_DIGITS))
-        return pipeline.estimate
+        was_on_another = pipeline.was_on_another(given, max(self._stamp - first.stamp, 0.0))
+        if known is None and first.stamp != self._stamp:
+            pipeline.let_go()  # nothing is learnt from the leap in time
+            self._stamp = first.stamp
+            self._advance(picture, first.stamp)
+        self._correct(known or given, was_on_another)
+        self._backlog = deque(later if known is None else ())
+        return self.catch_up()
+
+    def catch_up(self, frames: Iterable[Past] = ()) -> Estimate:
+        """Work through a few of the frames that came after a late box, and these after them."""
+        self._backlog += frames
+        for _ in range(min(len(self._backlog), CATCH_UP_FRAMES)):
+            past = self._backlog.popleft()
+            with suppress(InputError):  # it was kept without being decoded
+                self._advance(past.load(), past.stamp)
+        return self.estimate
 
     def search(self) -> Estimate:
         """Take the target's place as unknown, as when `init` was given an old picture."""
-        pipeline = self._started()
-        pipeline.let_go()
-        return pipeline.estimate
+        self._started().let_go()
+        self._scout = None
+        return self.estimate
+
+    def _advance(self, picture: Picture, stamp: float) -> None:
+        pipeline, step = self._started(), _rounded(stamp - self._stamp)
+        if step < 0:
+            self._offers.clear()
+        step = step if step > 0 else _rounded(1 / DEFAULT_FPS)
+        self._picture, self._stamp = picture, stamp
+        pipeline.update(picture, step)
+        if self._scout is not None:
+            self._scout.update(picture, step)
+            self._heed_scout(pipeline, self._scout)
+        self._pass_offers()
+
+    def _correct(self, box: Box, was_on_another: bool) -> None:
+        self._scout = None
+        if not self._started().correct(box, was_on_another):
+            self._scout = Pipeline(self._picture, box, self._settings, self._parameters)
+
+    def _heed_scout(self, pipeline: Pipeline, scout: Pipeline) -> None:
+        """If the old look has not come back in time, the corrected one was the target's."""
+        if pipeline.manager.is_sure or scout.manager.state == State.LOST:
+            self._scout = None
+        elif pipeline.manager.unseen > self._parameters.correction_patience:
+            self._scout = None
+            if scout.manager.is_sure and not pipeline.manager.rules.tracking:
+                pipeline.correct(scout.estimate.box, was_on_another=False)
+
+    def _pass_offers(self) -> None:
+        for _ in range(len(self._offers)):
+            stamp, rows = self._offers.popleft()
+            if stamp < self._stamp + TOLERANCE:
+                self._started().offer(rows, max(_rounded(self._stamp - stamp), 0.0))
+            else:
+                self._offers.append((stamp, rows))
+
+    def _keep(self, picture: Picture, stamp: float, target_size: float) -> None:
+        needed = math.ceil(math.sqrt(picture.pixels.nbytes / KEPT_BYTES))
+        harmless = min(int(target_size / KEPT_TARGET), picture.size[0] // 240)
+        self._history.add(Past.of(stamp, picture.reduced(max(needed, harmless))))
 
     def _started(self) -> Pipeline:
         if self._pipeline is None:
             raise InputError("there is no track yet; call init first")
         return self._pipeline
+
+
+def _picture(image: Array | Picture, depth: Array | None) -> Picture:
+    return image if isinstance(image, Picture) else Picture.of(image, depth)
+
+
+def _correction(box: Iterable[float], picture: Picture) -> Box:
+    """A target that is partly out of view keeps its size."""
+    values = tuple(box) if isinstance(box, Iterable) else box
+    clipped, whole = clipped_box(values, *picture.size), Box(*map(float, values))
+    return whole if picture.share_inside(whole) > 0.1 else clipped
+
+
+def _rounded(seconds: float) -> float:
+    return round(round(seconds, 9), STEP_DIGITS)
 
 
 def _checked_stamp(stamp: float | None) -> float | None:

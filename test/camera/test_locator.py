@@ -8,6 +8,10 @@ import pytest
 
 from helpers import EPOCH, compressed, header, raw
 from ssi_tdt_ros.camera.locator import Locator
+from ssi_tdt_ros.tracking import Box
+from ssi_tdt_ros.tracking.appearance.depth import depth_in
+from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.pose import Pose
 
 K = np.array([[500.0, 0, 319.5], [0, 500, 239.5], [0, 0, 1]])
 BOX = (400.0, 140.0, 80.0, 200.0)  # at 3 m: 0.72 m to the right, and 1.2 m high
@@ -31,13 +35,18 @@ def info(d=(), model="plumb_bob", binning=0, roi=(0, 0, 0, 0), k=K):
     )
 
 
-def locate(depth=None, box=BOX, camera=None, size=(640, 480), height=0.0, rectified=False):
+def locate(
+    depth=None, box=BOX, camera=None, size=(640, 480), height=0.0, rectified=False, hidden=False
+):
     locator = Locator()
     locator.info = camera or info()
     if depth is not None:
         locator.add_depth(depth)
+    found = locator.depth_for(header(EPOCH), size, 0.25)
+    picture = Picture.of(np.zeros(size[::-1], np.uint8), found)
+    own = depth_in(picture, Pose.of(Box(*box)))
     return locator.locate(
-        box, header(EPOCH), size, rectified=rectified, target_height=height, max_depth_age=0.25
+        box, size, rectified=rectified, target_height=height, depth=own, partly_hidden=hidden
     )
 
 
@@ -101,8 +110,9 @@ def test_a_target_too_near_to_read_does_not_take_the_background():
     assert locate(raw(depth, "16UC1", EPOCH)).point is None
 
 
-def test_height_gives_range_unless_the_box_is_cut():
+def test_height_gives_range_unless_the_box_is_cut_or_partly_hidden():
     assert locate(height=1.2).point == pytest.approx((0.72, 0, 3))
+    assert "hidden" in locate(height=1.2, hidden=True).problem
     for y in (-20.0, 0.0, 280.0):
         assert "cut" in locate(box=(400, y, 80, 200), height=1.2).problem
 

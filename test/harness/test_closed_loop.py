@@ -6,13 +6,20 @@ from ssi_tdt_ros.scenes.world import World
 
 @pytest.mark.parametrize("passers_by", [0, 2])
 def test_twenty_runs_past_an_occluder_and_a_look_alike(passers_by):
-    scores = [closed_loop(World(seed, passers_by=passers_by)) for seed in range(20)]
+    scores = [closed_loop(World(seed, passers_by=passers_by), False) for seed in range(20)]
     assert sum(map(has_arrived, scores)) >= 19
     assert [score.wrong_frames for score in scores] == [0] * 20
 
 
+def test_depth_tells_the_target_from_its_twins():
+    scores = [closed_loop(World(seed, twins=True)) for seed in range(8)]
+    assert all(map(has_arrived, scores))
+    assert [(score.wrong_frames, score.wrong_ranges) for score in scores] == [(0, 0)] * 8
+
+
+@pytest.mark.parametrize("with_depth", [False, True])
 @pytest.mark.parametrize("seed", range(3))
-def test_a_target_that_walks_up_is_not_driven_into(seed):
-    score = closed_loop(World(seed, approaching=True))
+def test_a_target_that_walks_up_is_not_driven_into(seed, with_depth):
+    score = closed_loop(World(seed, approaching=True), with_depth)
     assert score.nearest_distance > 0.7
     assert has_arrived(score)

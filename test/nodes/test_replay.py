@@ -6,6 +6,7 @@ pytest.importorskip("rclpy", reason="needs ROS 2: use ./run test")
 from helpers import box_text, clip, ssi_tdt, track, write_bag
 from ssi_tdt_ros.recordings.opening import open_bag, open_recording
 from ssi_tdt_ros.recordings.results import read_results
+from ssi_tdt_ros.scenes.detector import detect
 
 IMAGES, LABELS = clip("occlusion", 90)
 
@@ -18,6 +19,31 @@ def test_the_node_in_lockstep_gives_the_librarys_boxes(rig, tmp_path):
     boxes = [result.estimate.box for result in read_results(record)]
     np.testing.assert_array_equal(boxes, track(IMAGES, LABELS).boxes)
     assert f"{rig.namespace}/tracker/detections" in open_bag(record).counts
+
+
+def test_the_node_and_the_command_give_the_same_boxes_with_a_bags_detections(rig, tmp_path):
+    rng, box = np.random.default_rng(0), box_text(LABELS[0])
+    found = {i + 3: (i, detect([LABELS[i]], rng)) for i in range(0, 40, 3)}
+    bag = write_bag(tmp_path / "bag", IMAGES[:45], detections=found)
+    rig.start(initial_box=f'"{box}"', use_sim_time=True)
+    options = "--detections", "/det"
+    done = ssi_tdt(
+        "replay",
+        bag,
+        *options,
+        "--lockstep",
+        "--clock",
+        "--record",
+        tmp_path / "node",
+        *rig.ros_args,
+    )
+    assert done.returncode == 0, done.stderr
+    assert not ssi_tdt("track", bag, *options, "--box", box, "--bag", tmp_path / "command").stderr
+    node, command = (
+        [r.estimate.box for r in read_results(tmp_path / n)] for n in ("node", "command")
+    )
+    np.testing.assert_allclose(node, command, atol=1e-3)
+    assert np.abs(command - track(IMAGES[:45], LABELS[:45]).boxes).max() > 0.5
 
 
 def test_it_gives_up_on_a_tracker_that_never_comes(rig, sequence):

@@ -8,20 +8,24 @@ import pytest
 
 pytest.importorskip("rclpy", reason="needs ROS 2: use ./run test")
 
+from functools import partial
+
 from geometry_msgs.msg import PoseStamped
 from rcl_interfaces.srv import DescribeParameters
+from rclpy.qos import qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from ssi_tdt_ros.msg import Track
 from std_msgs.msg import Float32
 from std_srvs.srv import Trigger
-from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesisWithPose
+from vision_msgs.msg import Detection2DArray
 
 from helpers import clip, iou, stamp_of
 from rig import box_of
 from ssi_tdt_ros.camera.images import decode_image
 from ssi_tdt_ros.nodes.client import time_message
-from ssi_tdt_ros.nodes.outputs import image_message
+from ssi_tdt_ros.nodes.outputs import detection_message, image_message
+from ssi_tdt_ros.tracking import Box
 
 IMAGES, LABELS = clip("walk")
 
@@ -202,6 +206,7 @@ def test_a_late_box_catches_up_unpublished(rig):
     answers = [rig.show(image) for image in IMAGES[:40]]
     rig.tracks.clear()
     assert rig.init(LABELS[2], stamp=answers[2].header.stamp).success
+    rig.idle(1)  # it needs no live frame to go on
     assert_on_target(rig.show(IMAGES[40]), 40)
     assert {each.header.stamp.nanosec for each in rig.tracks} == {stamp_of(41) % 10**9}
 
@@ -249,28 +254,56 @@ def test_two_trackers_share_a_camera(rig):
     assert iou(box_of(other[-1]), (300, 60, 60, 60)) > 0.7
 
 
-def test_handover_starts_the_best_detection_of_its_class(rig):
-    def detection(name, score, box):
-        result, each = ObjectHypothesisWithPose(), Detection2D()
-        result.hypothesis.class_id, result.hypothesis.score = name, score
-        each.results, each.bbox.size_x, each.bbox.size_y = [result], float(box[2]), float(box[3])
-        each.bbox.center.position.x, each.bbox.center.position.y = (
-            box[0] + box[2] / 2,
-            box[1] + box[3] / 2,
-        )
-        return each
+def test_a_correction_keeps_the_id_and_the_label(rig):
+    rig.start(frame_timeout=60)
+    rig.show(IMAGES[0])
+    assert "no track" in rig.init(LABELS[0], service="correct").message
+    assert rig.init((380, 30, 40, 90), label="walker").success
+    answers = [rig.show(image) for image in IMAGES[1:20]]
+    assert "outside" in rig.init((900, 0, 9, 9), service="correct").message
+    assert rig.init(LABELS[15], service="correct", stamp=answers[14].header.stamp).id == 1
+    assert_on_target(track := rig.show(IMAGES[20]), 20)
+    assert track.label == "walker"
 
-    found = [detection("dog", 0.9, (300, 9, 40, 40)), detection("person", 0.8, LABELS[0])]
-    found.append(detection("person", 0.6, (200, 9, 40, 40)))
+
+@pytest.mark.parametrize("reliable", [True, False])
+def test_bad_detections_are_skipped_and_named(rig, reliable):
+    qos = 10 if reliable else qos_profile_sensor_data
+    detector = rig.node.create_publisher(Detection2DArray, "detections", qos)
+    started(rig)
+    for boxes, cause in (
+        ([LABELS[0]] * 1001, "limit of 1000"),
+        ([Box(1.0, 1.0, -5.0, 5.0)], "positive"),
+    ):
+        message = Detection2DArray(detections=[detection_message(box, 0.9) for box in boxes])
+        timer = rig.node.create_timer(0.2, partial(detector.publish, message))
+        rig.diagnosis(cause)
+        timer.cancel()
+    assert_on_target(rig.show(IMAGES[1]), 1)
+
+
+@pytest.mark.parametrize(
+    ("options", "chosen"),
+    [({}, 1), ({"pick": "largest"}, 2), ({"pick": "central"}, 3), ({"class_name": 16}, 0)],
+)
+def test_handover_picks_among_its_class_and_says_what_else_it_sees(rig, options, chosen):
+    boxes = [(300, 9, 40, 40), LABELS[0], (380, 100, 70, 150), (220, 110, 40, 40)]
+    names = [("16", 0.9), ("person", 0.8), ("Person", 0.6), ("person", 0.7)]
+    found = [
+        detection_message(Box(*map(float, box)), score, name)
+        for box, (name, score) in zip(boxes, names, strict=True)
+    ]
     detector = rig.node.create_publisher(Detection2DArray, "detections", 1)
     rig.start()
-    rig.start("handover")
+    rig.start("handover", **options)
 
-    def handed_over():
+    def offer(detections):
         track = rig.show(IMAGES[0])
-        detector.publish(Detection2DArray(header=track.header, detections=found))
+        detector.publish(Detection2DArray(header=track.header, detections=detections))
         return track.id
 
-    rig.until(handed_over)
-    assert_on_target(rig.tracks[-1], 0)
-    assert rig.tracks[-1].label == "person"
+    dog = [detection_message(LABELS[0], 0.75, "dog")]
+    rig.until(lambda: offer(dog) or "the detector sees 'dog' (0.75)" in rig.log)
+    rig.until(lambda: offer(found))
+    assert iou(box_of(rig.tracks[-1]), boxes[chosen]) > 0.7
+    assert rig.tracks[-1].label == str(options.get("class_name", "person"))

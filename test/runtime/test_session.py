@@ -3,10 +3,12 @@ import pytest
 
 from helpers import clip, compressed, iou, raw, stamp_of
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.runtime import session as session_module
+from ssi_tdt_ros.runtime import history
 from ssi_tdt_ros.runtime.health import Health
-from ssi_tdt_ros.runtime.session import MAX_CATCH_UP_FRAMES, Session
+from ssi_tdt_ros.runtime.options import TrackerOptions
+from ssi_tdt_ros.runtime.session import Session
 from ssi_tdt_ros.tracking import Settings, State
+from ssi_tdt_ros.tracking.tracker import CATCH_UP_FRAMES
 
 IMAGES, LABELS = clip("walk")
 
@@ -23,20 +25,40 @@ def test_idle_decodes_nothing(monkeypatch):
 
 
 def test_history_is_bounded_in_bytes():
-    session = Session(Settings(), 4 * IMAGES[0].nbytes)
+    session = Session(Settings(), 3 * IMAGES[0].nbytes)
     feed(session, range(10))
-    with pytest.raises(InputError, match=r"too old: the history spans 0\.100 s"):
+    with pytest.raises(InputError, match=r"too old: .* the history spans 0\.100 s"):
         session.start(LABELS[5], stamp=stamp_of(5))
     assert session.start(LABELS[6], stamp=stamp_of(6)) == 1
 
 
-def test_catch_up_is_bounded(monkeypatch):
-    session, decoded, decode = Session(Settings(), 10**8), [], session_module.decode_image
-    feed(session, range(80))
-    monkeypatch.setattr(session_module, "decode_image", lambda m: decoded.append(m) or decode(m))
-    session.start(LABELS[0], stamp=stamp_of(0))
-    assert len(decoded) == 1 + MAX_CATCH_UP_FRAMES
-    assert iou(session.answer().estimate.box, LABELS[79]) > 0.6
+@pytest.mark.parametrize("how", ["start", "correct"])
+def test_a_late_box_is_caught_up_in_steps_through_every_frame(monkeypatch, how):
+    session, decoded, decode = Session(Settings(), 10**8), [], history.decode_image
+    feed(session, [0])
+    session.start((380, 30, 40, 90), "mine")
+    feed(session, range(1, 70))
+    monkeypatch.setattr(history, "decode_image", lambda m: decoded.append(m) or decode(m))
+    track_id = getattr(session, how)(LABELS[2], stamp=stamp_of(2))
+    assert len(decoded) == 1 + CATCH_UP_FRAMES
+    answers = feed(session, range(70, 90))
+    assert all(
+        iou(a.estimate.box, LABELS[70 + i]) > 0.6 for i, a in enumerate(answers) if a.is_tracking
+    )
+    assert (answers[0].is_tracking, answers[-1].is_tracking) == (False, True)
+    assert (track_id, answers[-1].label) == ((2, "") if how == "start" else (1, "mine"))
+
+
+@pytest.mark.parametrize("zoom", [4, 8])
+def test_the_default_history_reaches_a_second_back_on_large_raw_frames(zoom):
+    session = Session(Settings(), TrackerOptions().history_megabytes * 10**6)
+    for index in range(36):
+        large = cv2.resize(IMAGES[index], None, fx=zoom, fy=zoom, interpolation=cv2.INTER_NEAREST)
+        if index == 32:
+            session.start([zoom * side for side in LABELS[1]], stamp=stamp_of(1))
+        answer = session.process(raw(large, stamp=stamp_of(index)), 0, 30)
+    assert answer.is_tracking
+    assert iou(answer.estimate.box, [zoom * side for side in LABELS[35]]) > 0.7
 
 
 def test_an_image_of_its_own_is_searched_for():

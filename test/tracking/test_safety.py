@@ -8,11 +8,10 @@ from helpers import clip, iou, track
 from ssi_tdt_ros.scenes.covers import SIDES, faded, slid_over
 from ssi_tdt_ros.scenes.painting import backdrop, figure, paste, pillar, with_noise
 from ssi_tdt_ros.tracking import Box, Settings, State, Tracker
-from ssi_tdt_ros.tracking.candidates.candidate import Candidate
 from ssi_tdt_ros.tracking.management.modes import Mode
 from ssi_tdt_ros.tracking.parameters import Parameters
+from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pipeline import Pipeline
-from ssi_tdt_ros.tracking.pose import Pose
 
 
 def standing(seed):
@@ -85,44 +84,15 @@ def test_the_background_in_a_loose_box_does_not_hold_it(seed):
     assert run.centre_errors[-1] < 15
 
 
-def started(name, sources=(), variant="ssi-tdt"):
+def started(name, variant):
     images, labels = clip(name)
-    return Pipeline(images[0], labels[0], Settings(variant=variant), Parameters(), sources)
+    return Pipeline(Picture.of(images[0]), labels[0], Settings(variant=variant), Parameters())
 
 
 @pytest.mark.parametrize(("variant", "knows"), [("ssi-tdt", True), ("tdt", False)])
 def test_a_neighbour_is_known_when_it_touches_the_target(variant, knows):
     pipeline, touched = started("crossing", variant=variant), False
     for image in clip("crossing")[0][1:]:
-        pipeline.update(image, 1 / 30)
+        pipeline.update(Picture.of(image), 1 / 30)
         touched |= pipeline.manager.mode in (Mode.CONTACT, Mode.OCCLUDED)
     assert touched == knows
-
-
-class Tip:
-    """A source that names one place, some frames late."""
-
-    def __init__(self, box, seen, late):
-        self._candidate, self._due = Candidate(Pose.of(box), "tip", seen, 0.5), seen + late
-
-    def propose(self, situation):
-        return [self._candidate] if abs(situation.stamp - self._due) < 0.01 else []
-
-
-@pytest.mark.parametrize(("names", "found"), [("target", True), ("stranger", False)])
-def test_a_late_outside_candidate_is_followed_only_if_it_is_the_target(names, found):
-    scenery, places = backdrop(0, 2400, 1400), {"first": Box(100, 100, 24, 60)}
-    places |= {"target": Box(2200, 1200, 24, 60), "stranger": Box(2200, 700, 24, 60)}
-    first, later = scenery.copy(), scenery.copy()
-    paste(first, figure(0), places["first"])
-    paste(later, figure(0), places["target"])
-    paste(later, figure(1), places["stranger"])
-    tip = Tip(places[names], seen=2.0, late=0.3)
-    pipeline = Pipeline(first, places["first"], Settings(), Parameters(), [tip])
-    for index in range(1, 30):
-        if index == 10:
-            pipeline.let_go()
-        pipeline.update(first if index < 10 else later, 0.1)
-    estimate = pipeline.estimate
-    assert (estimate.state == State.TRACKING) == found
-    assert (iou(estimate.box, places["target"]) > 0.6) == found

@@ -35,6 +35,11 @@ class ColourModel:
             mean[mean < 1e-9] = 0  # denormal floats are slow
         self._tabulate()
 
+    def anchor(self, picture: Picture, pose: Pose, rate: float) -> None:
+        """A correction is as certain as the first box."""
+        self._first += rate / 2 * (_histograms(picture, pose)[0] - self._first)
+        self.learn(picture, pose, rate)
+
     def _tabulate(self) -> None:
         target = self._target + self._first_share * (self._first - self._target)
         background = BACKGROUND_WEIGHT * self._background

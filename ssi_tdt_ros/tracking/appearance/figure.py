@@ -23,6 +23,7 @@ class Figure(NamedTuple):
     weights: Array | None  # for each cell of the window; None while ground is not muted
     contrast: Array  # at each shift, how much more moves inside the box than around it
     is_fresh: bool  # measured on this frame
+    change: Array  # for each cell, whether it moves against the scene
 
 
 @dataclass
@@ -89,7 +90,7 @@ class FigureGround:
         if muting > 0:
             ground = np.maximum(1 - 2.2 * cv2.blur(change, (3, 3)), 0)
             weights = 1 - muting * ground * np.minimum(1.3 * cv2.blur(texture, (3, 3)), 1)
-        self._figure = Figure(weights, contrast, is_fresh=True)
+        self._figure = Figure(weights, contrast, True, change)
         return self._figure
 
     def follow(self, pose: Pose, contrast: float | None) -> None:

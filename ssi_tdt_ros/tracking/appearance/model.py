@@ -2,12 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from ssi_tdt_ros.learning.learner import Learner, Recipe
+from ssi_tdt_ros.tracking.appearance.depth import TargetDepth
 from ssi_tdt_ros.tracking.appearance.figure import FigureGround
 from ssi_tdt_ros.tracking.appearance.reference import Reference, Snapshot
 from ssi_tdt_ros.tracking.appearance.unlabelled import UnlabelledSamples
@@ -53,7 +54,7 @@ class AppearanceModel:
         recipe = Recipe(search.ranks, parameters.regulariser, parameters.ridge)
         learner = self._learner = Learner(first, recipe, as_vectors=variant == "ssi-vdt")
         for _ in range(FIRST_PASSES):
-            here = Candidate(pose, "first box", 0.0, 1.0)
+            here = Candidate(pose, 1.0)
             match = search.look(picture, here, Query(learner.filter, 1.0))[0]
             learner.add_others(*match.hard_negatives(pose, parameters.hard_negatives * 3 // 2))
         for _ in range(learner.order):
@@ -66,6 +67,7 @@ class AppearanceModel:
         )
         self.reference = Reference(snapshot, parameters)
         self.unlabelled = UnlabelledSamples(parameters.similarity_width)
+        self.depth = TargetDepth(parameters)
         self._chores: deque[Callable[[], object]] = deque()
         self._updates = 0
         self._updated = self._renewed = self._held = 0.0
@@ -73,7 +75,7 @@ class AppearanceModel:
     def look(
         self, picture: Picture, candidate: Candidate, figure: FigureGround | None = None
     ) -> list[Match]:
-        query = Query(self._learner.filter, self.usual.score, figure)
+        query = Query(self._learner.filter, self.usual.score, figure, self.depth)
         return self._search.look(picture, candidate, query)
 
     def settle(self, picture: Picture, match: Match, seconds: float) -> Match:
@@ -105,6 +107,26 @@ class AppearanceModel:
 
     def renew(self, match: Match) -> None:
         self.reference.renew(match, self._learner.filter, SNAPSHOT_SHARE * self.usual.score)
+
+    def adopt(self, picture: Picture, pose: Pose, rate: float, is_certain: bool = True) -> None:
+        """Learn a box that the user gave, with this weight against all that came before."""
+        search, learner, here = self._search, self._learner, Candidate(pose, 1.0)
+        sample = search.sample(picture, pose)
+        match = replace(self.look(picture, here)[0], pose=pose, sample=sample)
+        if is_certain:
+            search.adopt(picture, match, rate)
+        else:
+            search.learn(picture, match, rate)
+        sample = search.sample(picture, pose)  # its colours' likelihoods have changed
+        learner.add([sample], rate, *match.hard_negatives(pose, self._p.hard_negatives))
+        for _ in range(round(FIRST_PASSES * rate)):
+            match = self.look(picture, here)[0]
+            learner.add_others(*match.hard_negatives(pose, self._p.hard_negatives))
+        learner.restart_rounds()
+        self.unlabelled.held.clear()
+        match = replace(match, sample=sample, descriptor=search.describe(sample[None])[0])
+        self.usual.learn(replace(match, score=min(match.score, self.usual.score)), rate)
+        self.reference.adopt(match, learner.filter, SNAPSHOT_SHARE * self.usual.score, rate)
 
     def hold(self, match: Match, stamp: float) -> None:
         """Keep a sample until the doubt has ended."""

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,23 @@ def residual(sample: Array, template: Array) -> float:
     return RESIDUAL_FLOOR + 1 - float(a @ b) / math.sqrt(float(a @ a) * float(b @ b) + 1e-12)
 
 
+def _fits_by_part(sample: Array, template: Array) -> Array:
+    """Their cosines in the box's top, bottom, left and right thirds."""
+    a, b = np.atleast_3d(sample), np.atleast_3d(template)
+    products = [np.einsum("ijk,ijk->ij", *pair).ravel() for pair in ((a, b), (a, a), (b, b))]
+    shared, own, other = np.array(products) @ _parts(*sample.shape[:2])
+    cosines: Array = shared / np.sqrt(own * other + 1e-12)
+    return cosines
+
+
+@lru_cache(maxsize=32)
+def _parts(rows: int, columns: int) -> Array:
+    down, across = np.meshgrid(*(np.linspace(-1, 1, n) for n in (rows, columns)), indexing="ij")
+    inside = (np.abs(down) < 0.9) & (np.abs(across) < 0.75)
+    masks = [inside & (side > 0.25) for side in (-down, down, -across, across)]
+    return np.array(masks, np.float32).reshape(4, -1).T
+
+
 class Reference:
     def __init__(self, first: Snapshot, parameters: Parameters) -> None:
         self._p = parameters
@@ -45,6 +63,7 @@ class Reference:
         self._next_filter = first.filter
         self._recent: deque[tuple[float, float, Snapshot]] = deque()
         self._travel, self._count = 0.0, 1
+        self._usual_fits = np.full(4, 0.8)
         self._moved = 0.0  # seconds of frames learnt while the target moved by itself
 
     def distance(self, descriptor: Array) -> float:
@@ -77,6 +96,8 @@ class Reference:
     def _blend(self, seen: Snapshot, rate: float) -> None:
         old = self.snapshot
         misfit = min(seen.usual_residual, 2 * old.usual_residual)  # a cover must not become usual
+        fits = np.maximum(_fits_by_part(seen.template, old.template), 0.1)
+        self._usual_fits = self._usual_fits + rate * (fits - self._usual_fits)
         self.snapshot = Snapshot(
             old.filter,
             max(old.usual_score + rate * (seen.usual_score - old.usual_score), 0.15),
@@ -100,6 +121,11 @@ class Reference:
         steadiness = max(steadiness, 0.13)
         return steadiness * min(max(excess, 0.0), MAX_ANOMALY)
 
+    def is_partly_hidden(self, match: Match) -> bool:
+        """Whether one end or side fits the mean sample much worse than usual, and than the rest."""
+        fits = _fits_by_part(match.sample, self.snapshot.template) / self._usual_fits
+        return bool(fits.min() < self._p.whole_above * min(fits.max(), 1.0))
+
     def _moves(self, match: Match) -> bool:
         return match.motion is not None and match.motion > self._p.clear_motion / 2
 
@@ -113,6 +139,14 @@ class Reference:
         if self._travel > self._p.snapshot_interval:
             self.snapshot = self.snapshot._replace(filter=present, usual_score=usual_score)
             self._next_filter = present
+
+    def adopt(self, match: Match, present: Array, usual_score: float, rate: float) -> None:
+        """Take up a look that the user vouches for."""
+        misfit = residual(match.sample, self.snapshot.template)
+        self._blend(Snapshot(present, usual_score, match.descriptor, match.sample, misfit), rate)
+        self.snapshot = self.snapshot._replace(filter=present, usual_score=usual_score)
+        self._next_filter = present
+        self._recent.clear()
 
     def catch_up(self) -> None:
         """The view has ended all at once, so its last frames hide no gradual switch."""

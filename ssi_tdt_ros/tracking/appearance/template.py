@@ -23,6 +23,12 @@ class Template:
         self._mean += share(seconds, self._memory) * (sample.ravel() - self._mean)
         self._blend()
 
+    def anchor(self, sample: Array, rate: float) -> None:
+        """A correction takes the first box's place."""
+        self._first = sample.ravel()
+        self._mean += rate * (self._first - self._mean)
+        self._blend()
+
     def _blend(self) -> None:
         blend = self._mean + FIRST_SHARE * (self._first - self._mean)
         self._unit = blend / (np.linalg.norm(blend) + np.float32(1e-6))

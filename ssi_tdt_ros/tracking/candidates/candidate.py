@@ -11,8 +11,6 @@ class Candidate(NamedTuple):
     """A source only says where to look. What is there is for the appearance model to say."""
 
     pose: Pose
-    source: str
-    stamp: float  # of the frame that it was found in, in seconds since the track began
     spread: float | None  # how far off it may be, in sizes; None for anywhere in a tile
 
 
@@ -26,4 +24,4 @@ class Situation(NamedTuple):
 
 class Source(Protocol):
     def propose(self, situation: Situation) -> Iterable[Candidate]:
-        """Asked on every frame. Candidates may be of earlier frames."""
+        """Asked on every frame."""

@@ -24,7 +24,7 @@ from ssi_tdt_ros.tracking.picture import Picture, window_to_frame
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.rates import ramp, share
 
-RADIUS, TILE_RADIUS = 12, 26  # cells
+NEAR_RADIUS, RADIUS, TILE_RADIUS = 5, 12, 26  # cells
 CLOSE_CALL = 0.6  # of the usual score: peaks this near the best are matches too
 
 
@@ -62,6 +62,8 @@ class DenseSearch:
     def look(self, picture: Picture, candidate: Candidate, query: Query) -> list[Match]:
         p, grid, guess, spread = self._p, self._grid, candidate.pose, candidate.spread
         radius, figure = TILE_RADIUS if spread is None else RADIUS, None
+        if spread is not None and spread * grid.size < NEAR_RADIUS and query.figure is None:
+            radius = NEAR_RADIUS
         pixels = self._window(picture, guess, radius)
         cells, likelihood = self._features(pixels)
         across, down, shape = self._span(radius)
@@ -70,14 +72,26 @@ class DenseSearch:
         if query.figure is not None:
             to_frame = window_to_frame(guess, across, down, (CELL * shape[0], CELL * shape[1]))
             figure = query.figure.separate(grid, pixels, to_frame, outside)
+        layers = query.depth.layers(picture, guess, across, down, shape) if query.depth else None
         window = Window(
-            grid, self._taper, self._signature, guess, radius, cells, figure, query.filter
+            grid,
+            self._taper,
+            self._signature,
+            guess,
+            radius,
+            cells,
+            figure,
+            query.filter,
+            likelihood,
+            layers.weights if layers else None,
         )
         scores, colours = window.scores, grid.centre_surround_scores(likelihood)
         merit = scores / query.usual_score + p.colour_mix * colours
         if query.figure is not None and figure is not None:
             merit += p.motion_mix * ramp(query.figure.usual, 0, p.clear_motion) * figure.contrast
-        ranking = merit if spread is None else merit * _prior(spread * grid.size)
+        if layers:
+            merit += p.depth_mix * grid.centre_surround_scores(layers.own)
+        ranking = merit if spread is None else merit * _prior(radius, spread * grid.size)
         places = peaks(ranking, 3, apart=2)
         places = [each for each in places if ranking[each] >= ranking[places[0]] - CLOSE_CALL]
         samples, descriptors, muting = window.cut(places)
@@ -138,6 +152,11 @@ class DenseSearch:
         self._template.learn(match.sample, seconds)
         self._features.colours.learn(picture, match.pose, share(seconds, self._p.colour_memory))
 
+    def adopt(self, picture: Picture, match: Match, rate: float) -> None:
+        self._template.anchor(match.sample, rate)
+        self._features.colours.anchor(picture, match.pose, rate)
+        self._first_aspect = match.pose.w / match.pose.h
+
     def _hard_negatives(
         self, window: Window, likelihood: Array, target: Pose, count: int
     ) -> tuple[Array, Array]:
@@ -187,5 +206,5 @@ def _bell(radius: int, across: float, down: float, width: float) -> Array:
 
 
 @lru_cache(maxsize=4)
-def _prior(width: float) -> Array:
-    return _bell(RADIUS, 0, 0, width)
+def _prior(radius: int, width: float) -> Array:
+    return _bell(radius, 0, 0, width)

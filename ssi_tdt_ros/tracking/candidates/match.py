@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.tracking.appearance.depth import TargetDepth
 from ssi_tdt_ros.tracking.appearance.figure import FigureGround
 from ssi_tdt_ros.tracking.candidates.candidate import Candidate
 from ssi_tdt_ros.tracking.candidates.window import Window
@@ -34,6 +35,7 @@ class Query(NamedTuple):
     filter: Array
     usual_score: float
     figure: FigureGround | None = None
+    depth: TargetDepth | None = None
 
 
 class Search(Protocol):
@@ -45,6 +47,9 @@ class Search(Protocol):
 
     def look(self, picture: Picture, candidate: Candidate, query: Query) -> list[Match]:
         """The best few peaks around it, best first."""
+
+    def adopt(self, picture: Picture, match: Match, rate: float) -> None:
+        """Learn a box that is as certain as the first."""
 
     def settle(self, picture: Picture, match: Match, query: Query, seconds: float) -> Match:
         """The same match with its size and angle refined."""

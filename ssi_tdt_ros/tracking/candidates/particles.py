@@ -123,6 +123,9 @@ class ParticleSearch:
     def learn(self, picture: Picture, match: Match, seconds: float) -> None:
         self._template.learn(match.sample, seconds)
 
+    def adopt(self, picture: Picture, match: Match, rate: float) -> None:
+        self._template.anchor(match.sample, rate)
+
     def _patches(self, window: Array, particles: Array) -> Array:
         """n × SIDE × SIDE, each of unit length."""
         across, down, scale, aspect = particles.T.astype(np.float32)[..., None, None]

@@ -7,8 +7,8 @@ from itertools import count, product
 from ssi_tdt_ros.tracking.candidates.candidate import Candidate, Situation
 from ssi_tdt_ros.tracking.pose import Pose
 
-NEAR_SCALES = (0.0, -0.22, 0.0, 0.22)  # logarithms
-SWEEP_SCALES = (0.0, -0.33, 0.33)
+NEAR_SCALES = (0.0, -0.22, 0.0, 0.22, 0.0, -0.55, 0.0, 0.55)  # logarithms
+SWEEP_SCALES = (0.0, 0.33, -0.33, 0.66, 0.0, -0.66)
 
 
 class Redetection:
@@ -25,7 +25,7 @@ class Redetection:
             self._turns, self._sweep = count(), iter(())
         elif situation.stamp - self._searched >= situation.search_interval:
             self._searched = situation.stamp
-            yield Candidate(self._next_tile(situation), "re-detection", situation.stamp, None)
+            yield Candidate(self._next_tile(situation), None)
 
     def _next_tile(self, situation: Situation) -> Pose:
         home, (visit, sweeps) = situation.home, divmod(next(self._turns), 2)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
@@ -9,6 +10,7 @@ from ssi_tdt_ros.tracking.appearance.figure import Figure
 from ssi_tdt_ros.tracking.appearance.grid import Grid
 from ssi_tdt_ros.tracking.appearance.signature import Signature
 from ssi_tdt_ros.tracking.candidates.correlation import correlate
+from ssi_tdt_ros.tracking.picture import window_to_frame
 from ssi_tdt_ros.tracking.pose import Pose
 
 Place = tuple[int, int]  # a sample's first row and column
@@ -24,9 +26,14 @@ class Window:
     plain_cells: Array
     figure: Figure | None
     weights: Array  # the filter
+    likelihood: Array  # of each cell's colour being the target's
+    by_depth: Array | None = None  # each cell's weight
 
     def __post_init__(self) -> None:
-        muting = self._muting = None if self.figure is None else self.figure.weights
+        muting = None if self.figure is None else self.figure.weights
+        if self.by_depth is not None:
+            muting = self.by_depth if muting is None else np.minimum(muting, self.by_depth)
+        self._muting = muting
         self.cells = self.plain_cells if muting is None else self.plain_cells * muting[..., None]
         self.scores = correlate(self.cells, self.weights * self.taper)
 
@@ -40,6 +47,22 @@ class Window:
         across, down = self.pose.offset_of(pose)
         grid = self.grid
         return self.radius + down * grid.target_rows, self.radius + across * grid.target_columns
+
+    def resampled(self, maps: Array, pose: Pose, span: float, points: int) -> Array:
+        """Maps over its cells, on a square of points that spans so many of another pose's sides."""
+        rows, columns = maps.shape[:2]
+        own = window_to_frame(
+            self.pose,
+            columns / self.grid.target_columns,
+            rows / self.grid.target_rows,
+            (rows, columns),
+        )
+        matrix = np.linalg.solve(own, window_to_frame(pose, span, span, (points, points)))[:2]
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        result: Array = cv2.warpAffine(
+            maps, matrix, (points, points), None, flags, cv2.BORDER_REPLICATE
+        )
+        return result
 
     def crops(self, cells: Array, places: list[Place]) -> Array:
         rows, columns = self.grid.rows, self.grid.columns

@@ -35,6 +35,20 @@ class Confidence:
         self.identity = -CERTAIN
         self.forget_arrival()
 
+    def correct(self, is_in_view: bool) -> None:
+        """The user has said where the target is. If it is not in view, an occluder is there."""
+        if is_in_view:
+            self.identity = self._continuity = CERTAIN
+            self.ceiling = math.inf
+        else:
+            self.identity = min(max(self.identity, -1.0), 0.0)
+        self.forget_arrival()
+
+    def bridge(self) -> None:
+        self.identity, self._continuity = max(self.identity, 1.0), max(self._continuity, 2.0)
+        if self.identity < self._p.sure_above:
+            self.ceiling = min(self.ceiling, self.identity)
+
     def forget_arrival(self) -> None:
         self._on_path = self._leap = 0.0
 
@@ -79,8 +93,12 @@ class Confidence:
             + ramp(evidence.stopped, 0.5, 1)
             + ramp(evidence.anomaly, 0.1, 0.6) * (1 - evidence.alone)
             + ramp(evidence.familiar, 0.06, 0.2)
+            + 2 * evidence.off_depth
+            + 0.6 * max(evidence.undetected, evidence.stranger)
+            + evidence.deserted
         )
         if evidence.score <= p.hold_above:
             openings = 1.7
         hazard = p.base_hazard + p.contact_hazard * openings
+        hazard *= 1 - evidence.carried / 2
         return 1 - math.exp(-hazard * seconds) * (1 - 0.7 * ramp(evidence.innovation, 1.5, 4))

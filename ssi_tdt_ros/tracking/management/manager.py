@@ -19,6 +19,7 @@ class TrackManager:
         self.evidence = Evidence()
         self._confidence = Confidence(parameters)
         self._age = self._in_doubt = self._hidden = self._changing = 0.0
+        self.unseen = 0.0  # seconds since a frame was last learnt
 
     @property
     def rules(self) -> Rules:
@@ -67,6 +68,16 @@ class TrackManager:
         self._confidence.let_go()
         self.mode = Mode.HIDDEN
 
+    def correct(self, is_in_view: bool) -> None:
+        self._confidence.correct(is_in_view)
+        self.mode = Mode.FOLLOWING if is_in_view else Mode.OCCLUDED
+        self._in_doubt = self._hidden = self._changing = 0.0
+
+    def bridge(self) -> None:
+        """The look has changed under the eyes of the box model, and is about to be learnt."""
+        self._confidence.bridge()
+        self.mode, self._hidden, self._changing = Mode.CHANGING, 0.0, 0.0
+
     def prefers(self, other: Evidence, present: Evidence) -> bool:
         """Whether to leave the match near the prediction for one elsewhere."""
         p, present = self._p, self._confidence.recalled(present)
@@ -105,6 +116,7 @@ class TrackManager:
     def advance(self, seconds: float) -> None:
         """The frame has been judged."""
         self._age += seconds
+        self.unseen = self.unseen + seconds if self.rules.searches else 0.0
         self._in_doubt = 0.0 if self.rules.tracking else self._in_doubt + seconds
         self._hidden = self._hidden + seconds if self.mode is Mode.HIDDEN else 0.0
 
@@ -129,5 +141,5 @@ class TrackManager:
             return Mode.FOLLOWING
         # With nothing about to be confused with, waiting would only let the target slip away.
         wariness = 2 * ramp(confidence.identity, 3, 0) + 4 * ramp(evidence.anomaly, 0, 0.5)
-        patience = p.new_look_after * (1 - evidence.alone + wariness)
+        patience = p.new_look_after * (1 - evidence.alone + wariness) * (1 - evidence.carried / 2)
         return Mode.RENEWING if self._changing > patience else Mode.CHANGING

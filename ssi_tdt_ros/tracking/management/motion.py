@@ -1,23 +1,23 @@
 """Where the target should be now, and where it could have got to since it was last sure."""
 
 import math
-from collections import deque
 
-from ssi_tdt_ros.tracking.candidates.candidate import Candidate
 from ssi_tdt_ros.tracking.estimate import MIN_SIDE
 from ssi_tdt_ros.tracking.management.modes import Shape
 from ssi_tdt_ros.tracking.parameters import Parameters
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.rates import share
 
-LATEST_CANDIDATE = 2.0  # seconds
-
 
 class Motion:
     """Constant velocity against the scene, on top of the camera's shift. Points are x + iy."""
 
     def __init__(self, pose: Pose, frame: tuple[int, int], parameters: Parameters) -> None:
-        self._p, self.frame = parameters, frame
+        self._p = parameters
+        self.restart(pose, frame)
+
+    def restart(self, pose: Pose, frame: tuple[int, int]) -> None:
+        self.frame = frame
         self.pose = self.guess = self.home = pose
         self._velocity = self._course = 0j
         self._carried = self._last_sure = pose.centre  # both move with the scene
@@ -25,7 +25,6 @@ class Motion:
         self.is_anywhere = False
         self._usual_innovation, self._steps = 0.25, 1
         self._trailing = pose
-        self._shifts: deque[tuple[float, complex]] = deque()
 
     @property
     def travel(self) -> float:
@@ -38,33 +37,26 @@ class Motion:
         )
         return change / self._p.course_memory
 
-    def predict(self, shift: complex, seconds: float, stamp: float) -> None:
+    @property
+    def is_spinning(self) -> bool:
+        turned = abs(self.pose.angle - self._trailing.angle)
+        return turned > self._p.turn_above * self._p.course_memory
+
+    def predict(self, shift: complex, seconds: float) -> None:
         self._carried, self._last_sure = self.pose.centre + shift, self._last_sure + shift
         self._since_sure += seconds
         rate = share(seconds, self._p.course_memory)
         self._trailing = Pose(
             *(a + rate * (b - a) for a, b in zip(self._trailing, self.pose, strict=True))
         )
-        self._shifts.append((stamp, shift))
-        while stamp - self._shifts[0][0] > LATEST_CANDIDATE:
-            self._shifts.popleft()
         ahead = self._carried + min(seconds, self._p.course_memory) * self._velocity
         width, height = self.frame
         self.guess = self.pose.at(
             min(max(ahead.real, 0.0), width), min(max(ahead.imag, 0.0), height)
         )
 
-    def brought_forward(self, candidate: Candidate, stamp: float) -> Candidate:
-        """A candidate of an earlier frame, moved as the camera and the target have since."""
-        late = min(stamp - candidate.stamp, LATEST_CANDIDATE)
-        if late <= 0:
-            return candidate
-        shift = sum(each for when, each in self._shifts if when > candidate.stamp)
-        centre = candidate.pose.centre + shift + late * self._course
-        spread = candidate.spread and candidate.spread + late * self._p.top_speed
-        return Candidate(
-            candidate.pose.at(centre.real, centre.imag), candidate.source, stamp, spread
-        )
+    def reshape_guess(self, growth: float, turn: float) -> None:
+        self.guess = self.guess.reshaped(growth, 0.0, turn)
 
     def innovation(self, pose: Pose) -> float:
         return self._sides_off(pose) / (self._usual_innovation + 0.08)
@@ -102,6 +94,11 @@ class Motion:
     def jump(self, pose: Pose) -> None:
         self._velocity = 0j
         self._place(pose, Shape.BOUNDED)
+
+    def correct(self, pose: Pose, keeps_course: bool) -> None:
+        self.pose = self.guess = self._trailing = pose
+        self._velocity = self._course = self._course * keeps_course
+        self.confirm(0.0)
 
     def lose_path(self) -> None:
         """Nothing ties the next frame to the last, so the target may be anywhere."""

@@ -79,12 +79,18 @@ class Neighbours:
         self.present = kept
         return parted
 
-    def discover(self, window: Window, target: Pose, usual_score: float) -> None:
+    def discover(
+        self, window: Window, target: Pose, usual_score: float, others: list[Pose]
+    ) -> None:
         """At most one new one: a peak of score and motion that is clear of all who are known."""
         known = [each.pose for each in self.present if each.unseen < 0.2]
         if len(known) >= self._p.neighbours:
             return
         salience = window.scores / usual_score
+        for other in others:
+            row, column = map(round, window.place_of(other))
+            if min(row, column) > 0 and max(row, column) < len(salience) - 1:
+                salience[row - 1 : row + 2, column - 1 : column + 2] += 1
         if window.figure is not None:
             salience += 1.5 * window.figure.contrast
         for place in peaks(salience, self._p.neighbours + 2, apart=2):
@@ -98,6 +104,10 @@ class Neighbours:
                 (sample,), (descriptor,), _ = window.cut([place])
                 self.present.append(Neighbour(pose, _unit(sample), descriptor))
                 return
+
+    def release(self, target: Pose) -> None:
+        """What is here has turned out to be the target."""
+        self.present = [each for each in self.present if self._are_apart(target, each.pose)]
 
     def claim_on(self, match: Match, target: Reference) -> Claim:
         distance = target.distance(match.descriptor)

@@ -1,0 +1,134 @@
+"""A detector's output beside a recording, handed over as a robot would have received it."""
+
+import logging
+import math
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from ssi_tdt_ros.camera.detections import checked_rows, rows_of
+from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
+from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.recordings.frames import CutOffError, Frame, Offer, Recording
+from ssi_tdt_ros.recordings.opening import is_bag, open_bag
+from ssi_tdt_ros.recordings.table import read_table
+
+SLACK = 1_000_000  # nanoseconds by which a stamp may have been rounded
+_COLUMNS = (
+    ("frame", "frame_id"),
+    ("x", "left", "bb_left"),
+    ("y", "top", "bb_top"),
+    ("w", "width", "bb_width"),
+    ("h", "height", "bb_height"),
+    ("score", "conf", "confidence"),
+)
+_MOT_COLUMNS = [0, 2, 3, 4, 5, 6]
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Detector:
+    source: str  # a MOT file, or a topic of the bag
+    rate: float = math.inf  # at most this many messages a second
+    delay: float = 0.0  # seconds, on top of what a bag recorded
+
+    def file_for(self, recording: Path) -> Path | None:
+        """A relative name is looked for beside the frames first: each sequence has its own."""
+        folder = recording if recording.is_dir() else recording.parent
+        places = folder / self.source, folder / "det" / self.source, Path(self.source)
+        return next((place for place in places if place.is_file()), None)
+
+
+class Detected(Recording):
+    """Each frame carries the detections that arrived since the one before."""
+
+    def __init__(self, recording: Recording, path: Path, detector: Detector) -> None:
+        self._recording, self._detector, self.count = recording, detector, recording.count
+        if (file := detector.file_for(path)) is not None:
+            self._by_frame = _read_mot(file, file.stat().st_mtime_ns)
+            self._file: Path | None = file
+        elif is_bag(path):
+            from ssi_tdt_ros.recordings.message_types import DETECTIONS
+
+            self._bag, self._file = open_bag(path), None
+            self._topic = self._bag.choose(detector.source, (DETECTIONS,), "detection")
+        else:
+            raise InputError(f"there is no file of detections {detector.source}, nor one in {path}")
+
+    def frames(self) -> Iterator[Frame]:
+        return self._from_bag() if self._file is None else self._from_file()
+
+    def _from_file(self) -> Iterator[Frame]:
+        waiting: deque[tuple[int, Offer]] = deque()
+        delay, thinning = round(self._detector.delay * NANOSECONDS), _Thinning(self._detector.rate)
+        count = 0
+        for count, frame in enumerate(self._recording.frames(), 1):
+            rows = self._by_frame.get(count, [])
+            if thinning.keeps(frame.stamp):
+                try:
+                    waiting.append((frame.stamp + delay, Offer(frame.stamp, checked_rows(rows))))
+                except InputError as error:
+                    _log.warning("skipped frame %d of %s: %s", count, self._file, error)
+            while waiting and waiting[0][0] <= frame.stamp + SLACK:
+                frame.offers.append(waiting.popleft()[1])
+            yield frame
+        if (last := max(self._by_frame, default=0)) > count:
+            _log.warning("%s goes on to frame %d, the recording to %d", self._file, last, count)
+
+    def _from_bag(self) -> Iterator[Frame]:
+        messages = self._arrivals()
+        coming = next(messages, None)
+        for frame in self._recording.frames():
+            while coming is not None and coming[0] <= (frame.recorded or 0):
+                frame.offers.append(coming[1])
+                coming = next(messages, None)
+            yield frame
+
+    def _arrivals(self) -> Iterator[tuple[int, Offer]]:
+        delay, thinning = round(self._detector.delay * NANOSECONDS), _Thinning(self._detector.rate)
+        try:
+            for time, message in self._bag.messages(self._topic):
+                stamp = nanoseconds(message.header.stamp)
+                try:
+                    if thinning.keeps(stamp or time):
+                        yield time + delay, Offer(stamp or None, rows_of(message))
+                except InputError as error:
+                    _log.warning("skipped a message on %s: %s", self._topic, error)
+        except CutOffError:
+            return  # the images will say so
+
+
+class _Thinning:
+    def __init__(self, rate: float) -> None:
+        self._period, self._last = NANOSECONDS / rate, -math.inf
+
+    def keeps(self, stamp: int) -> bool:
+        if 0 <= stamp - self._last < self._period - SLACK:
+            return False
+        self._last = stamp
+        return True
+
+
+@lru_cache(maxsize=2)
+def _read_mot(path: Path, _modified: int) -> dict[int, list[list[float]]]:
+    """From rows of frame (from 1), id, x, y, w, h, score. An empty file has seen nothing."""
+    if not path.read_bytes().strip():
+        return {}
+    table = read_table(path)
+    named = [table.column(*names) for names in _COLUMNS]
+    columns = [column for column in named if column is not None]
+    if len(columns) < len(named):
+        if len(table.header) >= len(_MOT_COLUMNS) and len(columns) > 1:
+            missing = _COLUMNS[named.index(None)][0]
+            raise InputError(f"{path} has no column {missing}; expected frame,id,x,y,w,h,score")
+        columns = _MOT_COLUMNS
+    by_frame: dict[int, list[list[float]]] = {}
+    for row in table.rows:
+        frame, *values = (float(row.number(column)) for column in columns)
+        if len(row.cells) <= max(columns) or not frame.is_integer() or frame < 1:
+            raise row.error("expected frame (from 1), id, x, y, w, h, score")
+        by_frame.setdefault(int(frame), []).append(values)
+    return by_frame

@@ -1,0 +1,67 @@
+"""A frame in a few pixels, and how far its content has shifted since another."""
+
+from itertools import product
+
+import cv2
+import numpy as np
+
+from ssi_tdt_ros.arrays import Array
+
+THUMBNAIL = (64, 48)
+MIN_AGREEMENT = 0.2  # of the phase correlation: below it, there is no shift
+NEW_VIEW = 0.4  # frames that correlate less, shifted or not, show different things
+
+_TAPER = cv2.createHanningWindow(THUMBNAIL, cv2.CV_32F)
+
+Shift = tuple[float, float]
+
+
+class Thumbnail:
+    def __init__(self, image: Array) -> None:
+        twice = (2 * THUMBNAIL[0], 2 * THUMBNAIL[1])
+        small = cv2.resize(cv2.resize(image, twice), THUMBNAIL, interpolation=cv2.INTER_AREA)
+        grey = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY) if small.ndim == 3 else small
+        self.grey = grey.astype(np.float32)
+        self.brightness = cv2.mean(self.grey)[0]
+        self._detail = (self.grey - self.brightness) * _TAPER
+        self._phases = _phases(self._detail)
+        self._compared: tuple[Array, tuple[Shift | None, bool]] | None = None
+
+    def since(self, before: "Thumbnail") -> tuple[Shift | None, bool]:
+        """The shift as shares of the sides, if they agree on one; and whether the view is new."""
+        if self._compared is None or self._compared[0] is not before._phases:
+            shift, is_new = _shift(before._phases, self._phases), False
+            # Unrelated pictures often agree on a shift by chance, so it has to be borne out.
+            if _cosine(before._detail, self._detail) < NEW_VIEW:
+                shifted = np.roll(before._detail, np.rint(shift or (0, 0)).astype(int), (1, 0))
+                is_new = _cosine(shifted, self._detail) < NEW_VIEW
+            shift = shift and (shift[0] / THUMBNAIL[0], shift[1] / THUMBNAIL[1])
+            self._compared = before._phases, (shift, is_new)
+        return self._compared[1]
+
+
+def _cosine(a: Array, b: Array) -> float:
+    return float(np.vdot(a, b) / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-6))
+
+
+def _phases(detail: Array) -> Array:
+    """The spectrum with every magnitude made 1, as rows × columns × (real, imaginary)."""
+    spectrum = cv2.dft(detail, flags=cv2.DFT_COMPLEX_OUTPUT).view(np.complex64)
+    spectrum *= 1 / np.sqrt(np.square(spectrum.real) + np.square(spectrum.imag) + 1e-3)
+    phases: Array = spectrum.view(np.float32)
+    return phases
+
+
+def _shift(before: Array, after: Array) -> Shift | None:
+    """Phase correlation; None if the two do not agree on a shift."""
+    cross = cv2.mulSpectrums(after, before, 0, conjB=True)
+    surface = cv2.idft(cross, flags=cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE)
+    (width, height), (x, y) = THUMBNAIL, cv2.minMaxLoc(surface)[3]
+    mass = across = down = 0.0
+    for u, v in product((-1, 0, 1), repeat=2):
+        value = max(surface.item((y + v) % height, (x + u) % width), 0.0)
+        mass, across, down = mass + value, across + u * value, down + v * value
+    if mass < MIN_AGREEMENT:
+        return None
+    x, y = (x + width // 2) % width - width // 2, (y + height // 2) % height - height // 2
+    return x + across / mass, y + down / mass

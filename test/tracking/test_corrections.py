@@ -1,0 +1,89 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from helpers import clip, make_run
+from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.evaluation.scores import scores
+from ssi_tdt_ros.scenes.clips import CLIPS
+from ssi_tdt_ros.scenes.painting import backdrop, figure, paste
+from ssi_tdt_ros.tracking import Box, Settings, State, Tracker
+from ssi_tdt_ros.tracking.settings import PRESETS
+
+IMAGES, LABELS = clip("walk")
+
+
+def run(images, labels, corrections, first=None, settings=None):
+    """`corrections` maps the frame after which one is made to its box and its own frame."""
+    tracker = Tracker(settings)
+    estimates = [tracker.init(images[0], first or labels[0], 0.0)]
+    for index in range(1, len(images)):
+        estimates.append(tracker.update(images[index], index / 30))
+        if index in corrections:
+            box, frame = corrections[index]
+            tracker.correct(box, None if frame is None else frame / 30)
+    return make_run(estimates, labels)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("frame", [None, 30, 20])
+def test_a_loose_box_is_put_right_and_stays_so(frame, preset):
+    x, y, w, h = LABELS[0]
+    loose = Box(x - 0.3 * w, y - 0.1 * h, 1.5 * w, 1.25 * h)
+    result = run(IMAGES, LABELS, {30: (LABELS[frame or 30], frame)}, loose, Settings(preset))
+    assert result.tracking.all()
+    assert result.overlaps[25:30].max() < 0.65
+    assert result.overlaps[31:60].mean() > 0.75
+
+
+@pytest.mark.parametrize("frame", [None, 35, 5])
+def test_a_track_on_the_wrong_thing_is_put_on_the_target(frame):
+    result = run(IMAGES, LABELS, {40: (LABELS[frame or 40], frame)}, Box(380, 30, 40, 90))
+    on_target = result.overlaps > 0.6
+    assert (on_target | ~result.tracking)[41:].all()  # never TRACKING a box of the past
+    assert (on_target & result.tracking)[48:].all()
+
+
+@pytest.mark.parametrize("at", range(52, 80, 4))
+def test_a_correction_as_the_target_goes_behind_something_does_no_harm(at):
+    images, labels = clip("occlusion")
+    true = [label for _, label in replace(CLIPS["occlusion"], pillar_x=None).frames()]
+    result = run(images, labels, {at: (true[at], None)})
+    assert result.tracking[-30:].all()
+    assert result.overlaps[-30:].min() > 0.6
+    assert scores([result])["misled"] <= 0.02
+
+
+@pytest.mark.parametrize("after", [3, 60])
+def test_a_new_look_is_taken_up_and_the_old_one_kept(after):
+    scenery, images, labels = backdrop(0, 480, 270), [], []
+    for index in range(190):
+        labels.append(Box(60 + 1.8 * index, 90, 36, 90))
+        paste(image := scenery.copy(), figure(5 if 30 <= index < 140 else 0), labels[-1])
+        images.append(image)
+    assert not run(images[:130], labels[:130], {}).tracking[-1]
+    result = run(images, labels, {30 + after: (labels[30 + after], None)})
+    assert (result.tracking & (result.overlaps > 0.6))[100:140].all()
+    assert result.overlaps[-10:].min() > 0.6
+
+
+def test_refusals_name_the_cause_and_change_nothing():
+    tracker, other = Tracker(), Tracker()
+    with pytest.raises(InputError, match="call init first"):
+        tracker.correct(LABELS[0])
+    for each in (tracker, other):
+        each.init(IMAGES[0], LABELS[0], 100.0)
+        each.update(IMAGES[1], 100.04)
+    for box, stamp, cause in (
+        ((900, 0, 9, 9), None, "outside"),
+        ((900, 0, 9, 9), 100.0, "outside"),
+        (None, None, "four numbers"),
+        (LABELS[0], 50.0, "too old"),
+        (LABELS[0], 150.0, "too new"),
+        (LABELS[0], np.nan, "not finite"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            tracker.correct(box, stamp)
+    estimate = tracker.update(IMAGES[2], 100.08)
+    assert (estimate, estimate.state) == (other.update(IMAGES[2], 100.08), State.TRACKING)
