@@ -8,7 +8,8 @@ find_package(builtin_interfaces REQUIRED)
 find_package(sensor_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
-rosidl_generate_interfaces(${PROJECT_NAME} msg/Track.msg srv/InitTrack.srv
+rosidl_generate_interfaces(${PROJECT_NAME}
+  msg/Track.msg msg/TrackArray.msg srv/InitTrack.srv srv/TrackId.srv
   DEPENDENCIES builtin_interfaces sensor_msgs std_msgs)
 
 # rosidl has already made a Python package of this name, so ament_python_install_package would

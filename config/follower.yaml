@@ -5,4 +5,5 @@
     max_speed: 0.6
     max_reverse_speed: 0.2
     max_turn_rate: 1.0
-    stamped: false
+    base_frame: base_link
+    stamped: auto

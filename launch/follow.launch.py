@@ -18,17 +18,20 @@ SHARE = Path(get_package_share_directory("ssi_tdt_ros"))
 
 def follower(context):
     given = context.launch_configurations
-    file = given["follower_params_file"]
+    # The follower's settings may stand in either file; its own has the last word.
+    files = [given.get("params_file", ""), given["follower_params_file"]]
+    files = [file for file in files if file and file != str(SHARE / "config" / "tracker.yaml")]
     # launch_ros only warns of a missing file, and the robot would drive with other limits.
-    if not Path(file).is_file():
-        raise FileNotFoundError(f"follower_params_file {file} does not exist")
+    for file in files:
+        if not Path(file).is_file():
+            raise FileNotFoundError(f"the parameter file {file} does not exist")
     sim_time = given.get("use_sim_time", "").lower()
     node = Node(
         package="ssi_tdt_ros",
         executable="follower_node",
         name="follower",
         namespace=given.get("namespace") or None,
-        parameters=[file, *([{"use_sim_time": sim_time in ("true", "1")}] if sim_time else [])],
+        parameters=[*files, *([{"use_sim_time": sim_time in ("true", "1")}] if sim_time else [])],
         remappings=[("cmd_vel", given["cmd_vel"])],
         output="screen",
     )
@@ -40,8 +43,8 @@ def generate_launch_description():
         DeclareLaunchArgument("cmd_vel", default_value="cmd_vel", description="the base's topic"),
         DeclareLaunchArgument(
             "follower_params_file",
-            default_value=str(SHARE / "config" / "follower.yaml"),
-            description="the follower's parameter file",
+            default_value="",
+            description="a parameter file for the follower alone, read after params_file",
         ),
         OpaqueFunction(function=follower),
         IncludeLaunchDescription(str(SHARE / "launch" / "tracker.launch.py")),

@@ -8,8 +8,10 @@ from launch.actions import (
     GroupAction,
     IncludeLaunchDescription,
     OpaqueFunction,
+    RegisterEventHandler,
     Shutdown,
 )
+from launch.event_handlers import OnProcessExit
 from launch_ros.actions import Node
 
 from launch import LaunchDescription
@@ -21,8 +23,18 @@ ARGUMENTS = {
     "topic": ("", "the bag's image topic, if it has several"),
     "start": ("", "seconds to skip"),
     "lockstep": ("true", "wait for each answer, so that no frame is dropped"),
+    "detections": ("", "a MOT file, or the bag's detection topic"),
     "record": ("", "a new folder for a bag of the tracker's outputs"),
 }
+
+
+def ended(event, context):
+    """Either process ends the run. Launch exits with an error only if a handler raises one."""
+    if context.is_shutdown or "ssi_tdt_ros" not in str(event.cmd[0]):
+        return None
+    if event.returncode:
+        raise RuntimeError(f"{event.process_name} failed with exit code {event.returncode}")
+    return Shutdown()
 
 
 def replay(context):
@@ -30,10 +42,18 @@ def replay(context):
     options = [f"--{name}={given[name]}" for name in ("topic", "start", "record") if given[name]]
     if given["lockstep"].lower() in ("true", "1"):
         options.append("--lockstep")
+    if given["detections"]:
+        options.append(f"--detections={given['detections']}")
     return [
+        RegisterEventHandler(OnProcessExit(on_exit=ended)),
         IncludeLaunchDescription(
             str(SHARE / "launch" / "tracker.launch.py"),
-            launch_arguments=[("use_sim_time", "true"), ("initial_box", given["box"])],
+            launch_arguments=[
+                ("use_sim_time", "true"),
+                ("initial_box", given["box"]),
+                ("image_transport", "raw"),  # whatever the robot's parameter file says
+                ("detections", ""),
+            ],
         ),
         Node(
             package="ssi_tdt_ros",
@@ -42,12 +62,12 @@ def replay(context):
             arguments=[
                 "replay",
                 "--clock",
+                "--started",
                 *options,
                 str(Path(given["input"]).expanduser().absolute()),
             ],
             remappings=[("image", given.get("image", "image"))],
             output="screen",
-            on_exit=Shutdown(),
         ),
     ]
 

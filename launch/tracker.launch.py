@@ -18,34 +18,48 @@ ARGUMENTS = {
     "params_file": (str(CONFIG / "tracker.yaml"), "the tracker's parameter file"),
     "use_sim_time": ("", "true or false; by default as the parameter file has it"),
     "initial_box": ("", "x,y,w,h: start a track on the first frame"),
+    "image_transport": ("", "raw, compressed or zstd; by default as the parameter file has it"),
+    "depth_transport": ("", "the same, or compressedDepth"),
+    "target_frame": ("", "the frame of the pose and the odometry"),
+    "box_model": ("", "a folder with NanoTrack v3's files"),
+    "detections": ("", "a detector's vision_msgs/Detection2DArray topic"),
+    "handover": ("", "a class, or true for person: start on the detector's best box of it"),
 }
+TEXT_PARAMETERS = ("image_transport", "depth_transport", "target_frame", "box_model")
 
 
 def tracker(context):
     given = context.launch_configurations
-    # An argument that was not given must not override the parameter file.
-    overrides = {
-        name: ParameterValue(value, value_type=type(value))
-        for name, value in (
-            ("use_sim_time", given["use_sim_time"].lower() in ("true", "1")),
-            ("initial_box", f"({given['initial_box']})"),
-        )
-        if given[name]
-    }
     if not Path(given["params_file"]).is_file():
         raise FileNotFoundError(f"params_file {given['params_file']} does not exist")
-    node = Node(
+    # An argument that was not given must not override the parameter file.
+    clock = {"use_sim_time": given["use_sim_time"].lower() in ("true", "1")}
+    clock = clock if given["use_sim_time"] else {}
+    own = {name: given[name] for name in TEXT_PARAMETERS if given[name]}
+    if given["initial_box"]:
+        own["initial_box"] = f"({given['initial_box']})"
+    topics = ("image", "depth", "camera_info", "detections")
+    nodes = [node(given, "tracker", clock | own, topics)]
+    if (name := given["handover"]).lower() not in ("", "false"):
+        chosen = {} if name.lower() == "true" else {"class_name": name}
+        nodes.append(node(given, "handover", clock | chosen, ["detections"]))
+    return nodes
+
+
+def node(given, name, overrides, topics):
+    values = {
+        key: ParameterValue(value, value_type=type(value)) for key, value in overrides.items()
+    }
+    is_default = given["params_file"] == ARGUMENTS["params_file"][0]
+    return Node(
         package="ssi_tdt_ros",
-        executable="tracker_node",
-        name="tracker",
+        executable=f"{name}_node",
+        name=name,
         namespace=given["namespace"] or None,
-        parameters=[given["params_file"], *([overrides] if overrides else [])],
-        remappings=[
-            (name, given[name]) for name in ("image", "depth", "camera_info") if given[name]
-        ],
+        parameters=[given["params_file"]] * (not is_default) + [values] * bool(values),
+        remappings=[(topic, given[topic]) for topic in topics if given[topic]],
         output="screen",
     )
-    return [node]
 
 
 def generate_launch_description():

@@ -1,7 +1,9 @@
 """Generated frames, and the forms in which users bring them."""
 
+import struct
 import subprocess
 import sys
+import zlib
 from functools import cache
 from itertools import islice
 from types import SimpleNamespace
@@ -96,6 +98,36 @@ def raw(array, encoding="bgr8", stamp=0, *, padding=0, big=False, frame_id="came
 def compressed(array, suffix=".png", text="png", stamp=0, prefix=b""):
     data = prefix + cv2.imencode(suffix, array)[1].tobytes()
     return SimpleNamespace(header=header(stamp), format=text, data=data)
+
+
+def png_header(width, height):
+    """Of a 16-bit RGBA image, with no pixels."""
+    fields = struct.pack(">I4sIIBB", 13, b"IHDR", width, height, 16, 6)
+    return b"\x89PNG\r\n\x1a\n" + fields + bytes(11) + b"IEND"
+
+
+def deflated(image):
+    fields = struct.pack("<IIBII", *image.shape[:2], 0, image[0].nbytes, 4)
+    return fields + b"bgr8" + zlib.compress(image.tobytes())
+
+
+def rvl(depth):
+    """The slow, literal encoder."""
+    pixels, numbers, previous, nibbles = depth.ravel().tolist(), [], 0, []
+    while pixels:
+        zeros = next((i for i, value in enumerate(pixels) if value), len(pixels))
+        end = next((i for i, value in enumerate(pixels) if i > zeros and not value), len(pixels))
+        numbers += zeros, end - zeros
+        for value in pixels[zeros:end]:
+            numbers.append(2 * abs(value - previous) - (value < previous))
+            previous = value
+        pixels = pixels[end:]
+    for number in numbers:
+        digits = [int(digit) for digit in reversed(f"{number:o}")]
+        nibbles += [digit | 8 for digit in digits[:-1]] + digits[-1:]
+    text = "".join(f"{nibble:x}" for nibble in nibbles + [0] * (-len(nibbles) % 8))
+    words = [int(text[i : i + 8], 16) for i in range(0, len(text), 8)]
+    return struct.pack(f"<II{len(words)}I", *depth.shape[::-1], *words)
 
 
 def write_detections(writer, by_arrival):

@@ -1,4 +1,4 @@
-"""JPEG and PNG payloads to arrays, with their size checked before they are decoded."""
+"""JPEG, PNG and TIFF payloads to arrays, with their size checked before they are decoded."""
 
 import struct
 
@@ -7,11 +7,14 @@ import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.encodings import BAYER
-from ssi_tdt_ros.camera.messages import CompressedImage, check_size
+from ssi_tdt_ros.camera.messages import MAX_BYTES, CompressedImage, check_size
 from ssi_tdt_ros.errors import InputError
 
 PNG_MAGIC = b"\x89PNG\r\n\x1a\n"
 JPEG_MAGIC = b"\xff\xd8"
+_TIFF_ORDERS = {b"II*\0": "<", b"MM\0*": ">"}
+_TIFF_WIDTH, _TIFF_HEIGHT, _TIFF_BITS, _TIFF_SAMPLES = 256, 257, 258, 277
+_PNG_CHANNELS = {0: 1, 2: 3, 3: 3}  # by colour type; the rest decode to four
 _JPEG_END = b"\xff\xd9"
 _JPEG_FRAME_MARKERS = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _MAX_JPEG_SEGMENTS = 1024
@@ -19,30 +22,62 @@ _MAX_JPEG_SEGMENTS = 1024
 
 def payload_size(payload: bytes) -> tuple[int, int]:
     """Width and height, from the header alone."""
-    if payload.startswith(PNG_MAGIC) and len(payload) >= 24:
-        width, height = struct.unpack_from(">II", payload, 16)
+    if payload.startswith(PNG_MAGIC) and len(payload) >= 26:
+        width, height, bits, kind = struct.unpack_from(">IIBB", payload, 16)
+        pixel = _PNG_CHANNELS.get(kind, 4) * max(bits // 8, 1)
         if payload.rfind(b"IEND") < 0:
             raise InputError("the PNG image is cut short")
     elif payload.startswith(JPEG_MAGIC):
-        width, height = _jpeg_size(payload)
+        width, height, pixel = _jpeg_size(payload)
+    elif payload[:4] in _TIFF_ORDERS:
+        width, height, pixel = _tiff_size(payload)
     else:
-        raise InputError(f"the compressed image ({len(payload)} bytes) is neither JPEG nor PNG")
+        raise InputError(f"the compressed image ({len(payload)} bytes) is not JPEG, PNG or TIFF")
     check_size(width, height)
+    if width * height * pixel > MAX_BYTES:
+        raise InputError(
+            f"the {width}×{height} image would unpack to {width * height * pixel // 10**6} MB; "
+            f"the limit is {MAX_BYTES // 10**6} MB"
+        )
     return width, height
 
 
-def _jpeg_size(payload: bytes) -> tuple[int, int]:
+def is_known(payload: bytes) -> bool:
+    return payload.startswith((PNG_MAGIC, JPEG_MAGIC, *_TIFF_ORDERS))
+
+
+def _tiff_size(payload: bytes) -> tuple[int, int, int]:
+    """And the bytes of a pixel, from the first directory."""
+    order, tags = _TIFF_ORDERS[payload[:4]], {_TIFF_BITS: 8, _TIFF_SAMPLES: 1}
+    try:
+        (start,) = struct.unpack_from(f"{order}I", payload, 4)
+        for index in range(*struct.unpack_from(f"{order}H", payload, start)):
+            at = start + 2 + 12 * index
+            tag, kind, count, value = struct.unpack_from(f"{order}HHII", payload, at)
+            if kind == 3 and tag <= _TIFF_SAMPLES:  # shorts; more than two stand elsewhere
+                (value,) = struct.unpack_from(f"{order}H", payload, at + 8 if count < 3 else value)
+            tags[tag] = value
+        return (
+            tags[_TIFF_WIDTH],
+            tags[_TIFF_HEIGHT],
+            max(tags[_TIFF_BITS] // 8, 1) * tags[_TIFF_SAMPLES],
+        )
+    except (struct.error, KeyError):
+        raise InputError("the TIFF image is cut short, or has a broken header") from None
+
+
+def _jpeg_size(payload: bytes) -> tuple[int, int, int]:
     at = len(JPEG_MAGIC)
     for _ in range(_MAX_JPEG_SEGMENTS):
-        if at + 9 > len(payload) or payload[at] != 0xFF:
+        if at + 10 > len(payload) or payload[at] != 0xFF:
             break
-        marker, length, _, height, width = struct.unpack_from(">BHBHH", payload, at + 1)
+        marker, length, _, height, width, channels = struct.unpack_from(">BHBHHB", payload, at + 1)
         if marker in _JPEG_FRAME_MARKERS:
             check_size(width, height)
             # The decoder would fill the missing part with grey and call that a picture.
             if payload.rfind(_JPEG_END, at) < 0:
                 raise InputError("the JPEG image is cut short")
-            return width, height
+            return width, height, channels
         at += 1 if marker == 0xFF else 2 + length
     raise InputError("the JPEG image has a broken header")
 
@@ -61,6 +96,8 @@ def decode_compressed(message: CompressedImage) -> Array:
     if "compresseddepth" in stored:
         raise InputError(f"format {message.format!r} is depth, not a camera image")
     image = decode_payload(bytes(message.data))
+    if image.dtype not in (np.uint8, np.uint16):
+        raise InputError(f"the compressed image holds {image.dtype}; expected 8 or 16 bits")
     if image.ndim == 2:
         pattern = BAYER.get(original.strip().rstrip("816"))
         if pattern is not None:

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
-from ssi_tdt_ros.camera.compressed import JPEG_MAGIC, PNG_MAGIC, decode_payload
+from ssi_tdt_ros.camera.compressed import JPEG_MAGIC, decode_payload, is_known
+from ssi_tdt_ros.camera.deflated import inflated, is_deflated
 from ssi_tdt_ros.camera.encodings import Layout, check_layout, samples
 from ssi_tdt_ros.camera.images import is_compressed
+from ssi_tdt_ros.camera.rvl import decode_rvl
 from ssi_tdt_ros.errors import InputError
 
 _LAYOUTS = {"16uc1": Layout("u2", 1), "mono16": Layout("u2", 1), "32fc1": Layout("f4", 1)}
@@ -23,6 +25,7 @@ _SATURATED_MILLIMETRES = 65535
 
 def decode_depth(message: Any) -> Array:
     """Millimetres as uint16 or metres as float32, as the message has them."""
+    message = inflated(message) if is_deflated(message) else message
     if is_compressed(message):
         return _decode_compressed(message)
     layout = _LAYOUTS.get(message.encoding.lower())
@@ -36,11 +39,16 @@ def _decode_compressed(message: Any) -> Array:
     payload = bytes(message.data)
     if payload.startswith(JPEG_MAGIC):
         raise InputError("depth is JPEG-compressed, which destroys it; use compressedDepth")
-    has_header = not payload.startswith(PNG_MAGIC)
-    png = payload[_HEADER.size :] if has_header else payload
-    if not png.startswith(PNG_MAGIC):
-        raise InputError(f"depth in format {message.format!r} is not PNG; set its format to png")
-    values = decode_payload(png)
+    has_header = not is_known(payload)
+    body = payload[_HEADER.size :] if has_header else payload
+    if has_header and message.format.lower().endswith("rvl"):
+        values = decode_rvl(body)
+    elif is_known(body) and not body.startswith(JPEG_MAGIC):
+        values = decode_payload(body)
+    else:
+        raise InputError(f"depth in format {message.format!r} is not PNG, RVL or TIFF")
+    if values.dtype == np.float32 and values.ndim == 2:
+        return values
     if values.dtype != np.uint16 or values.ndim != 2:
         raise InputError("compressed depth is not a 16-bit image of one channel")
     if not message.format.lower().startswith("32fc1"):

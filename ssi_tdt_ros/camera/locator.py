@@ -34,21 +34,24 @@ class Location:
 class Locator:
     def __init__(self) -> None:
         self.info: Any = None
-        self._depths: deque[Any] = deque(maxlen=DEPTH_FRAMES_KEPT)
-        self._depth_problem = ""
+        self._depths: deque[tuple[Any, float]] = deque(maxlen=DEPTH_FRAMES_KEPT)
+        self._depth_problem, self._last_stamp = "", 0
 
     @property
     def has_depth(self) -> bool:
         return bool(self._depths)
 
-    def add_depth(self, message: Any) -> None:
-        self._depths.appendleft(message)
+    def add_depth(self, message: Any, arrival: float = 0.0) -> None:
+        """Arrivals, in seconds on a steady clock, stand in for stamps that are zero or stuck."""
+        self._depths.appendleft((message, arrival))
 
-    def depth_for(self, header: Any, size: tuple[int, int], max_age: float) -> Array | None:
+    def depth_for(
+        self, header: Any, size: tuple[int, int], max_age: float, arrival: float = 0.0
+    ) -> Array | None:
         """The depth that goes with an image, if any is sound. `locate` tells why none is."""
         self._depth_problem = ""
         try:
-            return self._nearest_depth(header, size, max_age)
+            return self._nearest_depth(header, size, max_age, arrival)
         except InputError as error:
             self._depth_problem = str(error)
             return None
@@ -87,16 +90,23 @@ class Locator:
             return Location(bearing, problem=str(error))
         return Location(bearing, (centre[0] * z, centre[1] * z, z))
 
-    def _nearest_depth(self, header: Any, size: tuple[int, int], max_age: float) -> Array:
+    def _nearest_depth(
+        self, header: Any, size: tuple[int, int], max_age: float, arrival: float
+    ) -> Array:
         if not self._depths:
             raise InputError("no depth has arrived, and target_height is not set")
 
-        def age(message: Any) -> float:
-            return abs(nanoseconds(message.header.stamp) - nanoseconds(header.stamp)) / NANOSECONDS
+        stamp, last = nanoseconds(header.stamp), self._last_stamp
+        self._last_stamp = stamp
 
-        message = min(self._depths, key=age)
-        if age(message) > max_age:
-            raise InputError(f"depth is stale: {age(message):.2f} s from the image's stamp")
+        def age(depth: tuple[Any, float]) -> float:
+            gap = abs(nanoseconds(depth[0].header.stamp) - stamp) / NANOSECONDS
+            return max(gap, arrival - depth[1]) if stamp in (0, last) else gap
+
+        nearest = min(self._depths, key=age)
+        if age(nearest) > max_age:
+            raise InputError(f"depth is stale: {age(nearest):.2f} s from the image")
+        message = nearest[0]
         frames = message.header.frame_id.lstrip("/"), header.frame_id.lstrip("/")
         if all(frames) and frames[0] != frames[1]:
             raise InputError(

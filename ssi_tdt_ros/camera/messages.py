@@ -6,6 +6,7 @@ from ssi_tdt_ros.errors import InputError
 
 NANOSECONDS = 1_000_000_000
 MAX_SIDE = 8192
+MAX_BYTES = 128_000_000  # that a compressed image may unpack to: 8K in colour
 
 
 class RawImage(Protocol):

@@ -145,6 +145,11 @@ def _replay(parser: argparse.ArgumentParser) -> None:
     _add_tracker(parser)
     add = parser.add_argument
     add("--box", type=_box, metavar="X,Y,W,H", help="call ~/init with this box on the first frame")
+    add(
+        "--started",
+        action="store_true",
+        help="fail unless the node has a track from the first frame",
+    )
     add("--clock", action="store_true", help="publish /clock")
     add(
         "--lockstep",

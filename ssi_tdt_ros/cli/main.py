@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
+from ssi_tdt_ros.camera.messages import MAX_SIDE
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.one_core import use_one_core
 
@@ -18,6 +19,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Our own one-line errors say what FFmpeg and OpenCV would say in several.
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
+    for side in ("WIDTH", "HEIGHT"):  # for the formats whose headers we do not read
+        os.environ[f"OPENCV_IO_MAX_IMAGE_{side}"] = str(MAX_SIDE)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are cleared away
     logging.basicConfig(format="ssi-tdt: %(message)s")
     use_one_core()

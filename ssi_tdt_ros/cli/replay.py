@@ -30,7 +30,14 @@ def run(arguments: Namespace) -> None:
             recording.between(arguments.start, arguments.end), recording.count, "frame"
         )
         try:
-            replay.play(frames, arguments.box, arguments.lockstep, arguments.rate, arguments.wait)
+            replay.play(
+                frames,
+                arguments.box,
+                arguments.lockstep,
+                arguments.rate,
+                arguments.wait,
+                arguments.started,
+            )
         except CutOffError as error:
             cut_off = error
         except KeyboardInterrupt:  # the usual way to end a replay; what was recorded is kept

@@ -4,21 +4,25 @@ import importlib
 import signal
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.nodes.large_frames import receiving_large_frames
 from ssi_tdt_ros.one_core import use_one_core
 
 _SIGNAL_POLL_SECONDS = 0.1
 
 
 @contextmanager
-def ros_node(name: str, ros_args: Sequence[str] = ()) -> Iterator[tuple[Any, Any]]:
+def ros_node(
+    name: str, ros_args: Sequence[str] = (), is_managed: bool = False
+) -> Iterator[tuple[Any, Any]]:
     """A node and its executor. Signals stay ours: rclpy's would bar a last message."""
     try:
         import rclpy
         from rclpy.executors import SingleThreadedExecutor
+        from rclpy.lifecycle import LifecycleNode
         from rclpy.signals import SignalHandlerOptions
 
         import ssi_tdt_ros.msg  # noqa: F401
@@ -36,7 +40,7 @@ def ros_node(name: str, ros_args: Sequence[str] = ()) -> Iterator[tuple[Any, Any
         raise InputError(f"ROS refuses its arguments: {' '.join(str(error).split())}") from error
     try:
         node, executor = (
-            rclpy.create_node(name, context=context),
+            (LifecycleNode if is_managed else rclpy.create_node)(name, context=context),
             SingleThreadedExecutor(context=context),
         )
         executor.add_node(node)
@@ -49,14 +53,17 @@ def ros_node(name: str, ros_args: Sequence[str] = ()) -> Iterator[tuple[Any, Any
         context.try_shutdown()
 
 
-def run_node(name: str, ros_args: Sequence[str] | None = None) -> int:
+def run_node(name: str) -> int:
     """Serve the module of this name until SIGINT, SIGTERM or SIGHUP."""
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: signals.append(received))
     use_one_core()
     try:
-        with ros_node(name, sys.argv[1:] if ros_args is None else ros_args) as (node, executor):
+        with (
+            receiving_large_frames() if name == "tracker" else nullcontext(),
+            ros_node(name, sys.argv[1:], is_managed=name != "handover") as (node, executor),
+        ):
             module = importlib.import_module(f"ssi_tdt_ros.nodes.{name}")
             with module.serve(node):
                 while not signals:
@@ -68,4 +75,4 @@ def run_node(name: str, ros_args: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    raise SystemExit(run_node(sys.argv[1], sys.argv[2:]))
+    raise SystemExit(run_node(sys.argv.pop(1)))

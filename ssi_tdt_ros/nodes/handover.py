@@ -11,19 +11,20 @@ from vision_msgs.msg import Detection2DArray
 
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.msg import Track
-from ssi_tdt_ros.nodes.parameters import Parameters
+from ssi_tdt_ros.nodes.diagnostics import LOG_THROTTLE_SECONDS
+from ssi_tdt_ros.nodes.parameters import Parameters, check_given
 from ssi_tdt_ros.runtime.handover import chosen_box
 from ssi_tdt_ros.runtime.options import HandoverOptions
 from ssi_tdt_ros.srv import InitTrack
 
 RETRY_SECONDS = 1.0
-LOG_THROTTLE_SECONDS = 5.0
 
 
 class HandoverNode:
     def __init__(self, node: Any) -> None:
         self._node = node
         self._options = Parameters(node, HandoverOptions)
+        check_given(node)
         self._client = node.create_client(InitTrack, "tracker/init")
         self._tracker_is_idle = self._handed_over = False
         self._asked, self._size = -math.inf, (0, 0)

@@ -4,19 +4,23 @@ from array import array
 from collections.abc import Mapping
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from geometry_msgs.msg import Point, PoseStamped
+import numpy as np
+from geometry_msgs.msg import Point, PoseStamped, TransformStamped, Vector3
+from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Image
-from std_msgs.msg import Float32
+from std_msgs.msg import Bool, Float32, Header
+from tf2_msgs.msg import TFMessage
 from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesisWithPose
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.encodings import encoding_of
-from ssi_tdt_ros.camera.locator import Location
-from ssi_tdt_ros.msg import Track
-from ssi_tdt_ros.runtime.health import Level
-from ssi_tdt_ros.runtime.session import Answer
+from ssi_tdt_ros.camera.messages import nanoseconds
+from ssi_tdt_ros.msg import Track, TrackArray
+from ssi_tdt_ros.runtime.placing import MotionFilter, Placement
+from ssi_tdt_ros.runtime.session import Answer, Target
 from ssi_tdt_ros.tracking import Box
+
+UNKNOWN_VARIANCE = 1e6  # of the orientation: the target is a point
 
 
 def image_message(image: Array, header: Any, encoding: str | None = None) -> Any:
@@ -37,53 +41,80 @@ def detection_message(box: Box, score: float, name: str = "") -> Any:
     return detection
 
 
+def xyz(kind: Any, values: Any) -> Any:
+    return kind(**dict(zip("xyz", map(float, values), strict=True)))
+
+
 class Outputs:
-    def __init__(self, node: Any) -> None:
-        self._node = node
+    def __init__(self, node: Any, tracked_frame: str) -> None:
         self._track = node.create_publisher(Track, "~/track", 10)
+        self._tracks = node.create_publisher(TrackArray, "~/tracks", 10)
+        self._repeated = node.create_publisher(Bool, "~/picture_repeated", 1)
         self._confidence = node.create_publisher(Float32, "~/confidence", 1)
         self._detections = node.create_publisher(Detection2DArray, "~/detections", 1)
         self._pose = node.create_publisher(PoseStamped, "~/pose", 1)
-        self._annotated = node.create_publisher(Image, "~/image_annotated", 1)
-        self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 1)
+        self._odometry = node.create_publisher(Odometry, "~/odometry", 1)
+        self._tracked_frame, self._filter = tracked_frame, MotionFilter()
+        self._tf = node.create_publisher(TFMessage, "/tf", 100) if tracked_frame else None
 
-    @property
-    def wants_picture(self) -> bool:
-        return bool(self._annotated.get_subscription_count())
+    def publish_repeated(self, is_repeated: bool) -> None:
+        self._repeated.publish(Bool(data=is_repeated))
 
-    def publish_track(self, answer: Answer, location: Location) -> None:
-        track = Track(header=answer.header, id=answer.id, label=answer.label)
-        track.image_width, track.image_height = answer.size
-        track.bearing, track.range = location.bearing, location.range
-        if answer.estimate is not None:
-            track.state, track.confidence = int(answer.estimate.state), answer.estimate.confidence
-            track.x, track.y, track.width, track.height = answer.estimate.box
-        self._track.publish(track)
-
-    def publish_others(self, answer: Answer, location: Location) -> None:
-        confidence = answer.estimate.confidence if answer.estimate else 0.0
-        self._confidence.publish(Float32(data=confidence))
-        pose = PoseStamped(header=answer.header)
-        if location.point is not None:
-            pose.pose.position = Point(**dict(zip("xyz", location.point, strict=True)))
+    def publish(self, answer: Answer, placements: Mapping[int, Placement]) -> None:
+        """The pose goes before the track, on which the follower acts."""
+        chosen = answer.selected
+        placement = placements[chosen.id] if chosen else Placement()
+        header = Header(stamp=answer.header.stamp, frame_id=placement.frame)
+        if placement.point is not None:
+            pose = PoseStamped(header=header)
+            pose.pose.position = xyz(Point, placement.point)
             self._pose.publish(pose)
-        detections = Detection2DArray(header=answer.header)
-        if answer.estimate is not None and answer.is_tracking:
-            detection = detection_message(answer.estimate.box, confidence, answer.label)
-            detection.header, detection.id = answer.header, str(answer.id)
-            detection.results[0].pose.pose = pose.pose
-            detections.detections = [detection]
-        self._detections.publish(detections)
+        self._track.publish(_track(answer, chosen, placement))
+        self._confidence.publish(Float32(data=chosen.estimate.confidence if chosen else 0.0))
+        if chosen and placement.point is not None:
+            self._publish_motion(chosen.id, placement, header)
+        if self._tracks.get_subscription_count():
+            tracks = [_track(answer, each, placements[each.id]) for each in answer.targets]
+            selected = chosen.id if chosen else 0
+            self._tracks.publish(TrackArray(header=answer.header, selected=selected, tracks=tracks))
+        if self._detections.get_subscription_count():
+            held = sorted((t for t in answer.targets if t.is_tracking), key=lambda t: t != chosen)
+            found = [_detection(answer, each, placements[each.id]) for each in held]
+            self._detections.publish(Detection2DArray(header=answer.header, detections=found))
 
-    def publish_picture(self, picture: Array, header: Any) -> None:
-        self._annotated.publish(image_message(picture, header))
+    def _publish_motion(self, track_id: int, placement: Placement, header: Any) -> None:
+        if self._tf is not None:
+            transform = TransformStamped(header=header, child_frame_id=self._tracked_frame)
+            transform.transform.translation = xyz(Vector3, placement.point)
+            self._tf.publish(TFMessage(transforms=[transform]))
+        if not self._odometry.get_subscription_count():
+            return
+        self._filter.update(track_id, placement, nanoseconds(header.stamp))
+        # The target's frame is not turned against its parent, so the velocity holds in both.
+        odometry = Odometry(header=header, child_frame_id=self._tracked_frame or header.frame_id)
+        odometry.pose.pose.position = xyz(Point, self._filter.state[:3])
+        odometry.twist.twist.linear = xyz(Vector3, self._filter.state[3:])
+        for part, block in ((odometry.pose, slice(3)), (odometry.twist, slice(3, 6))):
+            covariance = UNKNOWN_VARIANCE * np.eye(6)
+            covariance[:3, :3] = self._filter.covariance[block, block]
+            part.covariance = covariance.ravel()
+        self._odometry.publish(odometry)
 
-    def publish_health(
-        self, level: Level, text: str, camera: str, values: Mapping[str, str]
-    ) -> None:
-        status = DiagnosticStatus(level=bytes([level]), message=text, hardware_id=camera)
-        status.name = f"{self._node.get_namespace().rstrip('/')}/{self._node.get_name()}"
-        status.values = [KeyValue(key=key, value=value) for key, value in values.items()]
-        message = DiagnosticArray(status=[status])
-        message.header.stamp = self._node.get_clock().now().to_msg()
-        self._diagnostics.publish(message)
+
+def _track(answer: Answer, target: Target | None, placement: Placement) -> Any:
+    track = Track(header=answer.header)
+    track.image_width, track.image_height = answer.size
+    track.bearing, track.range = placement.location.bearing, placement.location.range
+    if target is not None:
+        track.id, track.label, estimate = target
+        track.state, track.confidence = int(estimate.state), estimate.confidence
+        track.x, track.y, track.width, track.height = map(float, estimate.box)
+    return track
+
+
+def _detection(answer: Answer, target: Target, placement: Placement) -> Any:
+    detection = detection_message(target.estimate.box, target.estimate.confidence, target.label)
+    detection.header, detection.id = answer.header, str(target.id)
+    if placement.location.point is not None:
+        detection.results[0].pose.pose.position = xyz(Point, placement.location.point)
+    return detection

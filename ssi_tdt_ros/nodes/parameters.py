@@ -1,8 +1,12 @@
 """A settings dataclass as a node's parameters."""
 
+import sys
 from dataclasses import fields, replace
+from itertools import pairwise
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+import yaml
 from rcl_interfaces.msg import (
     FloatingPointRange,
     IntegerRange,
@@ -12,6 +16,8 @@ from rcl_interfaces.msg import (
 from rclpy.exceptions import ParameterException
 
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.runtime.given import misaddressed, unknown_names
+from ssi_tdt_ros.runtime.options import EVERY_NAME
 from ssi_tdt_ros.tracking.settings import Validated, allowed
 
 Options = TypeVar("Options", bound=Validated)
@@ -54,3 +60,19 @@ class Parameters(Generic[Options]):
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)
+
+
+def check_given(node: Any, is_strict: bool = False) -> None:
+    """Name every setting that was given and not declared. A strict node does not start without."""
+    own = set(node.get_parameters_by_prefix(""))
+    # rclpy has no public list of what it was given.
+    unused = list(unknown_names(node._parameter_overrides, own, EVERY_NAME - own))
+    for file in (value for flag, value in pairwise(sys.argv) if flag == "--params-file"):
+        content = yaml.load(Path(file).read_bytes(), yaml.BaseLoader)
+        unused += misaddressed(
+            file, content, node.get_fully_qualified_name(), own, EVERY_NAME - own
+        )
+    if is_strict and (fatal := [each.text for each in unused if each.is_meant_for_us]):
+        raise InputError(f"{'; '.join(fatal)} (it would drive by other settings than you meant)")
+    for each in unused:
+        node.get_logger().warning(each.text)

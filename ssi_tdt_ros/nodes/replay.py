@@ -46,7 +46,7 @@ class Replay:
         self._node, self._executor, self._bag = node, executor, bag
         self._track_topic = node.resolve_topic_name(f"{tracker}/track")
         self._answered: int | None = None
-        self._bag_time = 0
+        self._bag_time = self._track_id = 0
         node.create_subscription(Track, self._track_topic, self._on_track, 100)
         for name, (kind, type_name) in _RECORDED.items() if bag else ():
             topic = node.resolve_topic_name(f"{tracker}/{name}")
@@ -58,7 +58,13 @@ class Replay:
             self._detector = node.create_publisher(Detection2DArray, "detections", 100)
 
     def play(
-        self, frames: Iterable[Frame], box: Box | None, lockstep: bool, rate: float, wait: float
+        self,
+        frames: Iterable[Frame],
+        box: Box | None,
+        lockstep: bool,
+        rate: float,
+        wait: float,
+        started: bool,
     ) -> int:
         """Returns how many frames were published."""
         timeline, began, count, stamp, has_tracker = Timeline(), 0.0, 0, None, False
@@ -68,7 +74,9 @@ class Replay:
                     frame.image, Header(stamp=time_message(frame.stamp), frame_id=frame.frame_id)
                 )
                 if count == 0:
-                    has_tracker = self._await_subscriber(bool(lockstep or box or self._bag), wait)
+                    has_tracker = self._await_subscriber(
+                        bool(lockstep or box or started or self._bag), wait
+                    )
                 due = began + timeline.advance(frame.stamp) / rate
                 if count and not lockstep:
                     self._executor.spin_once(timeout_sec=0)
@@ -82,6 +90,8 @@ class Replay:
                 if count == 0:
                     if box is not None:
                         self._init.start(box, frame.stamp)
+                    elif started and not self._track_id:
+                        raise InputError("the tracker has started no track; its log says why")
                     self._publish_offers(frame, lockstep)
                     began = time.monotonic()
                 count += 1
@@ -140,7 +150,7 @@ class Replay:
             )
 
     def _on_track(self, track: Any) -> None:
-        self._answered = nanoseconds(track.header.stamp)
+        self._answered, self._track_id = nanoseconds(track.header.stamp), track.id
 
     def _record(self, topic: str, type_name: str, message: Any) -> None:
         if self._bag is not None:

@@ -27,7 +27,7 @@ class Selector:
         self._shown: Any = None
         source = image_source(node, "image", self._options.image_transport)
         self.images = MatchedSubscription(
-            node, *source, self._on_image, self._options.image_reliability
+            node, *source, self._on_image, lambda: self._options.image_reliability
         )
         self._init = InitClient(node, executor, tracker)
 
@@ -36,7 +36,7 @@ class Selector:
 
     def next_frame(self) -> Frame | None:
         """The newest frame, if one has come since the last call."""
-        self.images.match(self._options.image_reliability)
+        self.images.match()
         spin_for(self._executor, POLL_SECONDS)
         message, self._newest = self._newest, None
         if message is None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from rclpy.clock import Clock, ClockType
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
 from sensor_msgs.msg import CompressedImage, Image
 
 
@@ -32,30 +33,45 @@ class MatchedSubscription:
         kind: Any,
         topic: str,
         callback: Callable[[Any], None],
-        reliability: str = "auto",
+        reliability: Callable[[], str] = lambda: "auto",
         depth: int = 1,
     ) -> None:
-        self.topic, self._depth = topic, depth
+        self.topic, self._depth, self._reliability = topic, depth, reliability
         self._node, self._kind, self._callback = node, kind, callback
         self._subscription: Any = None
-        self._reliable = True
-        self.match(reliability)
+        self.is_reliable = True
+        self.number: int | None = None  # the publisher's count of the newest message, if known
+        self._has_one_publisher = True
+        self.match()
 
-    def match(self, reliability: str = "auto") -> None:
-        reliable = reliability == "reliable"
-        if reliability == "auto":
-            offers = [
-                publisher.qos_profile.reliability != ReliabilityPolicy.BEST_EFFORT
-                for publisher in self._node.get_publishers_info_by_topic(self.topic)
-            ]
-            reliable = all(offers) if offers else self._reliable
-        if self._subscription is not None:
-            if reliable == self._reliable:
-                return
-            self._node.destroy_subscription(self._subscription)
+    def match(self) -> None:
+        offers = [
+            publisher.qos_profile.reliability != ReliabilityPolicy.BEST_EFFORT
+            for publisher in self._node.get_publishers_info_by_topic(self.topic)
+        ]
+        self._has_one_publisher = len(offers) < 2
+        reliable = self._reliability() == "reliable"
+        if self._reliability() == "auto":
+            reliable = all(offers) if offers else self.is_reliable
+        if self._subscription is not None and reliable == self.is_reliable:
+            return
+        self.close()
         policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
         qos = QoSProfile(depth=self._depth, reliability=policy)
-        self._subscription = self._node.create_subscription(
-            self._kind, self.topic, self._callback, qos
-        )
-        self._reliable = reliable
+        # Humble tells a callback nothing about its message.
+        callback = self._on_counted if hasattr(Subscription, "CallbackType") else self._on_message
+        self._subscription = self._node.create_subscription(self._kind, self.topic, callback, qos)
+        self.is_reliable = reliable
+
+    def close(self) -> None:
+        if self._subscription is not None:
+            self._node.destroy_subscription(self._subscription)
+        self._subscription = None
+
+    def _on_counted(self, message: Any, info: Any) -> None:
+        self.number = info.get("publication_sequence_number") if self._has_one_publisher else None
+        self._on_message(message)
+
+    def _on_message(self, message: Any) -> None:
+        if self._subscription is not None:  # the executor may have taken it before the close
+            self._callback(message)

@@ -5,8 +5,11 @@ from functools import partial
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.camera.compressed import is_known, payload_size
+from ssi_tdt_ros.camera.messages import MAX_SIDE
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.recordings.frames import Frame, Recording, regular_stamp
 from ssi_tdt_ros.tracking.timeline import DEFAULT_FPS
@@ -25,7 +28,16 @@ class ImageFiles(Recording):
 
 
 def _read(path: Path) -> Array:
-    image: Array | None = cv2.imread(str(path), cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH)
+    payload = path.read_bytes()
+    try:
+        if is_known(payload):
+            payload_size(payload)
+        flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH
+        image: Array | None = cv2.imdecode(np.frombuffer(payload, np.uint8), flags)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    except cv2.error as error:  # empty, or past the size that the entry point has told OpenCV
+        raise InputError(f"{path} is empty, or over the limit of {MAX_SIDE} px a side") from error
     if image is None:
         raise InputError(f"{path} is damaged or not an image")
     return image

@@ -1,14 +1,17 @@
 """The nodes' parameters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
-from ssi_tdt_ros.tracking.settings import Validated, setting
+from ssi_tdt_ros.tracking.settings import Settings, Validated, setting
 
 
 @dataclass(frozen=True)
 class CameraOptions(Validated):
     image_transport: str = setting(
-        "raw", "compressed reads image/compressed", choices=("raw", "compressed"), read_only=True
+        "raw",
+        "other than raw, the subtopic of image to read",
+        choices=("raw", "compressed", "zstd"),
+        read_only=True,
     )
     image_reliability: str = setting(
         "auto",
@@ -18,11 +21,18 @@ class CameraOptions(Validated):
 
 
 @dataclass(frozen=True)
-class TrackerOptions(CameraOptions):
+class LifecycleOptions(Validated):
+    autostart: bool = setting(
+        True, "start active; false leaves that to a lifecycle manager", read_only=True
+    )
+
+
+@dataclass(frozen=True)
+class TrackerOptions(LifecycleOptions, CameraOptions):
     depth_transport: str = setting(
         "raw",
         "other than raw, the subtopic of depth to read",
-        choices=("raw", "compressedDepth", "compressed"),
+        choices=("raw", "compressedDepth", "compressed", "zstd"),
         read_only=True,
     )
     lost_timeout: float = setting(
@@ -47,22 +57,42 @@ class TrackerOptions(CameraOptions):
     )
     image_geometry: str = setting(
         "auto",
-        "rectified uses camera_info's P, raw its K and D; auto looks for rect in the topic's name",
+        "rectified uses camera_info's P, raw its K and D; auto looks for rect in the topic",
         choices=("auto", "raw", "rectified"),
     )
+    target_frame: str = setting(
+        "", "the frame of the pose and the odometry; empty for the camera's", read_only=True
+    )
+    tracked_frame: str = setting(
+        "", "a frame to broadcast at the selected target; empty for none", read_only=True
+    )
+    annotated_rate: float = setting(
+        5.0, "frames a second of the compressed annotated image", between=(0.1, 120)
+    )
+    annotated_width: int = setting(640, "its largest width in pixels", between=(64, 8192))
 
 
 @dataclass(frozen=True)
-class FollowerOptions(Validated):
-    distance: float = setting(1.5, "metres to keep from the target", between=(0.2, 50))
+class FollowerOptions(LifecycleOptions):
+    distance: float = setting(
+        1.5, "metres over the ground from the base to the target", between=(0.2, 50)
+    )
     max_speed: float = setting(0.6, "m/s forwards", between=(0, 10))
     max_reverse_speed: float = setting(0.2, "m/s backwards; 0 never backs away", between=(0, 10))
     max_turn_rate: float = setting(1.0, "rad/s", between=(0, 10))
     max_acceleration: float = setting(0.8, "m/s²; a stop is never limited", between=(0.01, 20))
     max_turn_acceleration: float = setting(3.0, "rad/s²", between=(0.01, 50))
     track_timeout: float = setting(0.4, "seconds after which a track is stale", between=(0.02, 5))
-    stamped: bool = setting(False, "publish TwistStamped, not Twist", read_only=True)
-    base_frame: str = setting("base_link", "the frame_id of a TwistStamped")
+    search_seconds: float = setting(
+        0.0, "for which to turn toward the side where the target left", between=(0, 30)
+    )
+    stamped: str = setting(
+        "auto",
+        "publish TwistStamped, not Twist; auto matches the subscriber",
+        choices=("auto", "true", "false"),
+        read_only=True,
+    )
+    base_frame: str = setting("base_link", "the frame to steer in, and of a TwistStamped")
 
 
 @dataclass(frozen=True)
@@ -75,3 +105,10 @@ class HandoverOptions(Validated):
     )
     min_score: float = setting(0.5, "detections that score less are ignored", between=(0, 1))
     repeat: bool = setting(False, "pick a new target whenever the tracker is IDLE, not just once")
+
+
+EVERY_NAME = {"initial_box"} | {
+    spec.name
+    for kind in (Settings, TrackerOptions, FollowerOptions, HandoverOptions)
+    for spec in fields(kind)
+}

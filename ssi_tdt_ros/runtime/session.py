@@ -1,40 +1,51 @@
-"""A track's life in the node, from init to its end, without ROS."""
+"""The targets' lives in the node, from init to their ends, without ROS."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.images import decode_image, image_size
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.runtime.history import MessageHistory, picture_of
 from ssi_tdt_ros.tracking import Estimate, Settings, State, Tracker
+from ssi_tdt_ros.tracking.group import update_together
+from ssi_tdt_ros.tracking.management.fellows import SAME_THING_ABOVE
 from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.pointing import box_around, detection_at
 
+MAX_TARGETS = 16
 MAX_LABEL_CHARACTERS = 256
 MAX_COUNTED_STEP = 1.0  # seconds: a clock that leaps ahead must not use up lost_timeout
+DETECTIONS_SERVE = 1.0  # seconds for which a click may choose among them
+
+
+class Target(NamedTuple):
+    id: int
+    label: str
+    estimate: Estimate
+
+    @property
+    def is_tracking(self) -> bool:
+        return self.estimate.state == State.TRACKING
 
 
 @dataclass(frozen=True)
 class Answer:
     header: Any
     size: tuple[int, int]
-    id: int = 0
-    label: str = ""
-    estimate: Estimate | None = None  # None while IDLE
+    targets: tuple[Target, ...] = ()
+    selected: Target | None = None
     image: Array | None = None  # if it had to be decoded
-
-    @property
-    def is_tracking(self) -> bool:
-        return self.estimate is not None and self.estimate.state == State.TRACKING
 
 
 @dataclass
-class _ActiveTrack:
+class _Followed:
     tracker: Tracker
-    id: int
     label: str
-    estimate: Estimate
+    is_whole: bool = True  # false where the box was guessed from a point
     seconds_lost: float = 0.0
 
 
@@ -43,115 +54,194 @@ class Session:
         self._settings = settings
         Tracker(settings)  # fails now if the box model is missing
         self._history = MessageHistory(history_bytes)
-        self._track: _ActiveTrack | None = None
-        self._last_id = 0
+        self._followed: dict[int, _Followed] = {}
+        self._selected = self._last_id = 0
         self._last: Answer | None = None
-        self._last_seconds = 0.0
+        self._last_seconds = self._seconds_silent = 0.0
+        self._is_silent = False
         self._depth: Array | None = None  # of the newest frame
-        self._seconds_silent = 0.0
-        self._silence_told = False
+        self._detected: tuple[float, Array] = 0.0, np.zeros((0, 5))
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._followed
+
+    @property
+    def is_behind(self) -> bool:
+        return any(each.tracker.is_behind for each in self._followed.values())
 
     @property
     def state_name(self) -> str:
-        return self._track.estimate.state.name if self._track else "IDLE"
+        return self._target(self._selected).estimate.state.name if self._selected else "IDLE"
 
     def start(
         self, box: Iterable[float], label: str = "", stamp: int = 0, image: Any = None
     ) -> int:
-        """Returns the new id. If it raises, the present track goes on."""
-        if len(label) > MAX_LABEL_CHARACTERS:
-            raise InputError(
-                f"the label has {len(label)} characters; the limit is {MAX_LABEL_CHARACTERS}"
-            )
-        history, tracker = self._history, Tracker(self._settings, history=self._history)
-        if image is None or history.holds(stamp):
-            first, *later = history.since(history.seconds_of(stamp))
-            picture = first.load() if image is None else picture_of(image)
-            if (
-                not later
-                and self._depth is not None
-                and self._last
-                and picture.size == self._last.size
-            ):
-                picture = replace(picture, depth=self._depth)
-            tracker.init(picture, box, first.stamp)
-            estimate = tracker.catch_up(later)
-        else:
-            tracker.init(picture_of(image), box)
-            estimate = tracker.search()
-        self._last_id += 1
-        self._track = _ActiveTrack(tracker, self._last_id, label, estimate)
-        self._silence_told = False
-        return self._last_id
+        """In place of the selected target. Returns the new id. If it raises, nothing changes."""
+        self._selected = self._follow(box, label, stamp, image, replacing=self._selected)
+        return self._selected
+
+    def add(self, box: Iterable[float], label: str = "", stamp: int = 0, image: Any = None) -> int:
+        """Beside the others. Only a first target is selected by this."""
+        if self.is_idle:
+            return self.start(box, label, stamp, image)
+        return self._follow(box, label, stamp, image, replacing=0)
+
+    def start_at(self, x: float, y: float) -> int:
+        """On what is at this point of the newest frame; a target that is there is selected."""
+        (newest,) = self._history.since(self._history.seconds_of(0))
+        for each in self.answer().targets:
+            if each.is_tracking and detection_at(np.array([each.estimate.box]), x, y):
+                self.select(each.id)
+                return each.id
+        seconds, rows = self._detected
+        box = detection_at(rows, x, y) if newest.stamp - seconds < DETECTIONS_SERVE else None
+        number = self.start(box or box_around(newest.load(), x, y))
+        self._followed[number].is_whole = box is not None
+        return number
 
     def correct(self, box: Iterable[float], stamp: int = 0, image: Any = None) -> int:
         """Returns the id, which stays. If it raises, the track goes on as it was."""
-        if (track := self._track) is None:
+        if not self._selected:
             raise InputError("there is no track to correct; start one with ~/init")
-        seconds = self._history.seconds_of(stamp)
-        own = None if image is None else decode_image(image)
-        track.estimate = track.tracker.correct(box, seconds, own)
-        track.seconds_lost = 0.0
-        return track.id
+        self._check_camera()
+        followed, own = (
+            self._followed[self._selected],
+            None if image is None else decode_image(image),
+        )
+        followed.tracker.correct(box, self._history.seconds_of(stamp), own)
+        followed.seconds_lost, followed.is_whole = 0.0, True
+        return self._selected
+
+    def select(self, number: int) -> None:
+        self._check_id(number)
+        self._selected = number
+
+    def drop(self, number: int) -> None:
+        """No other takes the selected one's place: the robot would follow someone unasked."""
+        self._check_id(number)
+        del self._followed[number]
+        self._selected *= number != self._selected
+
+    def stop(self) -> bool:
+        """Whether there was a selected track to end."""
+        if number := self._selected:
+            self.drop(number)
+        return bool(number)
+
+    def clear(self) -> None:
+        self._followed.clear()
+        self._selected = 0
 
     def offer(self, rows: Array, stamp: int) -> None:
-        if self._track is not None and self._last is not None:
-            self._track.tracker.offer(rows, self._history.seconds_of(stamp))
-
-    @property
-    def is_behind(self) -> bool:
-        return self._track is not None and self._track.tracker.is_behind
+        if self._last is not None:
+            self._detected = self._last_seconds, rows
+            for each in self._followed.values():
+                each.tracker.offer(rows, self._history.seconds_of(stamp))
 
     def catch_up(self) -> None:
         """A little more of the way from a late box to the newest frame."""
-        if self._track is not None and self.is_behind:
-            self._track.estimate = self._track.tracker.catch_up()
-
-    def stop(self) -> bool:
-        """Whether there was a track to end."""
-        track, self._track = self._track, None
-        return track is not None
+        for each in self._followed.values():
+            each.tracker.catch_up()
 
     def process(
         self, message: Any, arrival: int, lost_timeout: float, depth: Array | None = None
     ) -> Answer:
         """Answer a frame. A malformed one raises, and changes nothing."""
-        size, track = image_size(message), self._track
-        picture = Picture.of(decode_image(message), depth) if track else None
+        size = image_size(message)
+        picture = None if self.is_idle else Picture.of(decode_image(message), depth)
         seconds = self._history.receive(message, arrival, picture)
-        if track is not None and picture is not None:
-            was_lost = track.estimate.state == State.LOST
-            track.estimate = track.tracker.update(picture, seconds)
-            if track.estimate.state == State.TRACKING:
-                track.seconds_lost = 0.0
-            elif was_lost:
-                self._count_lost(seconds - self._last_seconds, lost_timeout)
-        self._last_seconds, self._seconds_silent, self._silence_told = seconds, 0.0, False
+        lost = [n for n in self._followed if self._target(n).estimate.state == State.LOST]
+        if picture is not None:
+            update_together([each.tracker for each in self._followed.values()], picture, seconds)
+        self._is_silent = False
+        for each in self._followed.values():
+            each.seconds_lost *= each.tracker.estimate.state != State.TRACKING
+        lost = [number for number in lost if not self._target(number).is_tracking]
+        self._count_lost(lost, seconds - self._last_seconds, lost_timeout)
+        self._last_seconds, self._seconds_silent = seconds, 0.0
         self._last, self._depth = Answer(message.header, size), depth
         return replace(self.answer(), image=picture.pixels if picture else None)
 
     def answer(self) -> Answer:
-        """The present track on the newest frame."""
+        """The present targets on the newest frame."""
         assert self._last is not None
-        if self._track is None:
-            return self._last
-        track = self._track
-        return replace(self._last, id=track.id, label=track.label, estimate=track.estimate)
+        targets = {number: self._target(number) for number in self._followed}
+        return replace(
+            self._last, targets=tuple(targets.values()), selected=targets.get(self._selected)
+        )
 
     def wait(self, seconds: float, frame_timeout: float, lost_timeout: float) -> Answer | None:
         """Let time pass without a frame. Returns LOST, once, when that has gone on too long."""
         self._seconds_silent += min(max(seconds, 0.0), MAX_COUNTED_STEP, frame_timeout)
-        if self._track is None or self._seconds_silent <= frame_timeout:
+        if self._seconds_silent <= frame_timeout:
             return None
-        if self._silence_told or self._last is None:
-            self._count_lost(seconds, lost_timeout)
+        if self._is_silent or self._last is None:
+            self._count_lost(list(self._followed), seconds, lost_timeout)
             return None
-        self._silence_told = True
-        self._track.estimate = Estimate(self._track.estimate.box, 0.0, State.LOST)
-        return self.answer()
+        return self.interrupt()
 
-    def _count_lost(self, seconds: float, lost_timeout: float) -> None:
-        if self._track is not None:
-            self._track.seconds_lost += min(max(seconds, 0.0), MAX_COUNTED_STEP)
-            if 0 < lost_timeout <= self._track.seconds_lost:
-                self._track = None
+    def interrupt(self) -> Answer | None:
+        """No more frames are coming for now. Returns the targets as LOST, if there are any."""
+        self._is_silent = self._last is not None
+        return self.answer() if self._is_silent and self._followed else None
+
+    def _follow(
+        self, box: Iterable[float], label: str, stamp: int, image: Any, replacing: int
+    ) -> int:
+        if len(label) > MAX_LABEL_CHARACTERS:
+            raise InputError(
+                f"the label has {len(label)} characters; the limit is {MAX_LABEL_CHARACTERS}"
+            )
+        if not replacing and len(self._followed) >= MAX_TARGETS:
+            raise InputError(f"there are {MAX_TARGETS} targets, which is the limit; drop one")
+        self._check_camera()
+        tracker = self._started(box, stamp, image)
+        new = tracker.as_fellow()
+        for number, each in self._followed.items():
+            old = None if number == replacing else each.tracker.as_fellow()
+            if new and old and new.pose.overlap(old.pose) > SAME_THING_ABOVE:
+                raise InputError(f"that box is on track {number} already; select it with ~/select")
+        self._followed.pop(replacing, None)
+        self._last_id += 1
+        self._followed[self._last_id] = _Followed(tracker, label)
+        return self._last_id
+
+    def _started(self, box: Iterable[float], stamp: int, image: Any) -> Tracker:
+        history, tracker = self._history, Tracker(self._settings, history=self._history)
+        if image is not None and not history.holds(stamp):
+            tracker.init(picture_of(image), box)
+            tracker.search()
+            return tracker
+        first, *later = history.since(history.seconds_of(stamp))
+        picture = first.load() if image is None else picture_of(image)
+        if not later and self._last and picture.size == self._last.size:
+            picture = replace(picture, depth=self._depth)
+        tracker.init(picture, box, first.stamp)
+        tracker.catch_up(later)
+        return tracker
+
+    def _target(self, number: int) -> Target:
+        followed = self._followed[number]
+        estimate = followed.tracker.estimate
+        if self._is_silent:
+            estimate = Estimate(estimate.box, 0.0, State.LOST)
+        elif not followed.is_whole:  # its height is not the target's
+            estimate = replace(estimate, partly_hidden=True)
+        return Target(number, followed.label, estimate)
+
+    def _check_camera(self) -> None:
+        if self._is_silent:
+            raise InputError("the camera has stopped sending frames, so the newest one is stale")
+
+    def _check_id(self, number: int) -> None:
+        if number not in self._followed:
+            known = ", ".join(map(str, self._followed)) or "none"
+            raise InputError(f"there is no track {number}; the present ids are: {known}")
+
+    def _count_lost(self, numbers: list[int], seconds: float, lost_timeout: float) -> None:
+        for number in numbers:
+            followed = self._followed[number]
+            followed.seconds_lost += min(max(seconds, 0.0), MAX_COUNTED_STEP)
+            if 0 < lost_timeout <= followed.seconds_lost:
+                self.drop(number)

@@ -26,6 +26,24 @@ _HOLE_ABOVE = 0.55  # leaves a fifth of the pixels without a reading
 
 
 @dataclass(frozen=True)
+class Mount:
+    """Where the camera is on the base, in metres, and how far it is tilted down."""
+
+    ahead: float = 0.0
+    left: float = 0.0
+    height: float = CAMERA_HEIGHT
+    tilt: float = 0.0
+    pans: bool = False  # to keep the target centred
+
+
+MOUNTS = (
+    Mount(ahead=-0.1, height=1.7, tilt=math.radians(25)),
+    Mount(ahead=0.35, left=0.25),
+    Mount(ahead=0.2, height=1.1, tilt=math.radians(10), pans=True),
+)
+
+
+@dataclass(frozen=True)
 class View:
     image: Array
     depth: Array  # millimetres
@@ -41,11 +59,17 @@ class World:
     noise and holes."""
 
     def __init__(
-        self, seed: int, approaching: bool = False, passers_by: int = 0, twins: bool = False
+        self,
+        seed: int,
+        approaching: bool = False,
+        passers_by: int = 0,
+        twins: bool = False,
+        mount: Mount | None = None,
     ) -> None:
         rng = self._rng = np.random.default_rng(seed)
         side, (a, b, c, d) = rng.choice((-1, 1)), rng.uniform(-1, 1, 4)
         self.seconds = 0.0
+        self.mount, self.pan = mount or Mount(), 0.0
         self.robot = np.zeros(3)  # x, y, heading
         # (seconds, x, y)
         self._target_path = np.array(
@@ -95,7 +119,7 @@ class World:
         self.seconds += FRAME_SECONDS
 
     def view(self) -> View:
-        columns = self._panorama_x - np.float32(FOCAL * self.robot[2])
+        columns = self._panorama_x - np.float32(FOCAL * (self.robot[2] + self.pan))
         image = cv2.remap(
             self._panorama, columns, self._panorama_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP
         )
@@ -112,10 +136,15 @@ class World:
             ahead, box = things[index]
             if ahead > _NEAREST_DRAWN:
                 covered = paste(image, self._sprites[index], box)
-                depth[covered] = round(1000 * ahead)
+                depth[covered] = self._millimetres(ahead)[covered]
         if self._faults is not None:
             depth = _as_sensed(depth, self._faults)
-        return View(with_noise(image, self._rng), depth, things[0][1], things[0][0])
+        return View(
+            with_noise(image, self._rng),
+            depth,
+            things[0][1],
+            self._along_axis(things[0][0], PERSON[1] / 2),
+        )
 
     def _crossing(
         self, rng: np.random.Generator, earliest: float = 2, sides: tuple[int, ...] = (-1, 1)
@@ -129,15 +158,32 @@ class World:
         return np.array([(meeting - 8, *(place - stride)), (meeting + 8, *(place + stride))])
 
     def _project(self, place: Array, size: tuple[float, float]) -> tuple[float, Box]:
-        (x, y), heading = place - self.robot[:2], self.robot[2]
-        ahead = float(x * math.cos(heading) + y * math.sin(heading))
-        left = float(y * math.cos(heading) - x * math.sin(heading))
-        scale = FOCAL / max(ahead, _NEAREST_DRAWN)
-        corner = (
-            SIZE[0] / 2 - (left + size[0] / 2) * scale,
-            SIZE[1] / 2 - (size[1] - CAMERA_HEIGHT) * scale,
+        """How far ahead of the camera a standing thing is, over the ground; and its box."""
+        mount, heading = self.mount, self.robot[2]
+        camera = complex(*self.robot[:2]) + complex(mount.ahead, mount.left) * _turn(heading)
+        offset = (complex(*place) - camera) / _turn(heading + self.pan)
+        ahead = max(offset.real, _NEAREST_DRAWN)
+        top, bottom = (
+            SIZE[1] / 2 + FOCAL * math.tan(math.atan2(mount.height - up, ahead) - mount.tilt)
+            for up in (size[1], 0)
         )
-        return ahead, Box(*corner, size[0] * scale, size[1] * scale)
+        scale = FOCAL / max(self._along_axis(ahead, size[1] / 2), _NEAREST_DRAWN)
+        left = SIZE[0] / 2 - (offset.imag + size[0] / 2) * scale
+        return offset.real, Box(left, top, size[0] * scale, abs(bottom - top))
+
+    def _along_axis(self, ahead: float, up: float) -> float:
+        tilt = self.mount.tilt
+        return ahead * math.cos(tilt) + (self.mount.height - up) * math.sin(tilt)
+
+    def _millimetres(self, ahead: float) -> Array:
+        """For each pixel, the depth of an upright plane."""
+        down, tilt = (np.arange(SIZE[1]) - (SIZE[1] - 1) / 2) / FOCAL, self.mount.tilt
+        rows = np.rint(1000 * ahead / (math.cos(tilt) - down * math.sin(tilt))).clip(0, 60000)
+        return np.broadcast_to(rows[:, None], SIZE[::-1])
+
+
+def _turn(angle: float) -> complex:
+    return complex(math.cos(angle), math.sin(angle))
 
 
 def _as_sensed(depth: Array, rng: np.random.Generator) -> Array:

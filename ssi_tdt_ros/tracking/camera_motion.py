@@ -24,11 +24,15 @@ class CameraMotion:
         self._last: Thumbnail | None = None
         self._exposure = 0.0
         self._range: Array | None = None
+        self._target_range: Array = np.zeros(2)
 
-    def see(self, picture: Picture, target: Box, seconds: float) -> tuple[Picture, complex | None]:
+    def see(
+        self, picture: Picture, target: Box | None, seconds: float
+    ) -> tuple[Picture, complex | None]:
         """The frame with its levels made steady, and how far its content has shifted, as x + iy.
 
-        There is no shift if it has nothing in common with the frame before.
+        There is no shift if it has nothing in common with the frame before. `target` is given
+        while it is surely seen.
         """
         now = picture.thumbnail
         before, self._last = self._last or now, now
@@ -47,17 +51,18 @@ class CameraMotion:
         x, y = shift or (0.0, 0.0)
         return picture, None if is_new else complex(x * picture.size[0], y * picture.size[1])
 
-    def _stretched(self, picture: Picture, target: Box, rate: float) -> Picture:
+    def _stretched(self, picture: Picture, target: Box | None, rate: float) -> Picture:
         """The part of 16 bits in use, a small hot target included, spread over 8."""
         image, thumbnail = picture.pixels, picture.thumbnail.grey
-        x, y, w, h = (max(round(side * image.shape[1] / picture.size[0]), 0) for side in target)
-        crop = image[y : y + h : max(h // 16, 1), x : x + w : max(w // 16, 1)]
-        ends = np.array(
-            [np.percentile(part, RANGE_PERCENTILES) for part in (thumbnail, crop) if part.size]
-        )
         middle = float(np.median(thumbnail))
+        x, y, w, h = (
+            max(round(s * image.shape[1] / picture.size[0]), 0) for s in target or (0,) * 4
+        )
+        if (crop := image[y : y + h : max(h // 16, 1), x : x + w : max(w // 16, 1)]).size:
+            self._target_range = np.percentile(crop, RANGE_PERCENTILES) - middle
+        ends = np.r_[np.percentile(thumbnail, RANGE_PERCENTILES) - middle, self._target_range]
         # About the median, so that the jumps of a thermal camera's offset cancel at once.
-        found = np.array([ends.min(), ends.max()]) - middle
+        found = np.array([ends.min(), ends.max()])
         self._range = found if self._range is None else self._range + rate * (found - self._range)
         gain = 255 / max(float(self._range[1] - self._range[0]), MIN_RANGE)
         return replace(picture, gain=gain, offset=-gain * (middle + float(self._range[0])))

@@ -1,5 +1,7 @@
 """An estimate drawn on its frame."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -26,6 +28,18 @@ def draw_box(canvas: Array, box: Box, colour: tuple[int, int, int], thin: bool =
     cv2.rectangle(
         canvas, (x, y), (x + w, y + h), colour, 1 if thin else max(2, canvas.shape[1] // 320)
     )
+
+
+def scaled(estimate: Estimate, zoom: float) -> Estimate:
+    return replace(estimate, box=Box(*(zoom * side for side in estimate.box)))
+
+
+def draw_other(canvas: Array, estimate: Estimate, name: str) -> None:
+    """A target that is not the selected one."""
+    if estimate.state != State.LOST:
+        colour, (x, y, _, _) = STATE_COLOURS[estimate.state], map(round, estimate.box)
+        draw_box(canvas, estimate.box, colour, thin=True)
+        cv2.putText(canvas, name, (x + 2, y + 14), cv2.FONT_HERSHEY_SIMPLEX, 0.45, colour)
 
 
 def annotate(image: Array, estimate: Estimate | None, label: str = "") -> Array:

@@ -1,6 +1,7 @@
 """One target, frame by frame."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ssi_tdt_ros.arrays import Array
@@ -19,6 +20,7 @@ from ssi_tdt_ros.tracking.examiner import Examiner, by_old_look
 from ssi_tdt_ros.tracking.fitter import Fitter
 from ssi_tdt_ros.tracking.management.detections import Detections, Verdict
 from ssi_tdt_ros.tracking.management.extent import adjusted, misfit
+from ssi_tdt_ros.tracking.management.fellows import Fellow, among_fellows
 from ssi_tdt_ros.tracking.management.manager import TrackManager
 from ssi_tdt_ros.tracking.management.modes import Learning, Mode
 from ssi_tdt_ros.tracking.management.motion import Motion
@@ -72,6 +74,7 @@ class Pipeline:
         self._old_look = self._model.reference.snapshot
         self._stamp, self._step = 0.0, 1 / DEFAULT_FPS
         self._partly_hidden = False
+        self.fellows: Sequence[Fellow] = ()
         self._model.look(picture, Candidate(pose, 1.0), self._figure)
         self._figure.follow(pose, None)
         self._model.depth.follow(picture, pose, True, True, self._step)
@@ -93,6 +96,13 @@ class Pipeline:
     @property
     def target_size(self) -> float:
         return self._motion.pose.size
+
+    @property
+    def _claim(self) -> float:
+        return self.manager.evidence._replace(stranger=0.0).weighed(self._p.identity)
+
+    def as_fellow(self) -> Fellow | None:
+        return Fellow(self._trail.newest.pose, self._claim) if self.manager.rules.tracking else None
 
     def update(self, picture: Picture, seconds: float) -> None:
         self._ended(None)
@@ -191,7 +201,9 @@ class Pipeline:
         self._stamp, self._step = self._stamp + seconds, seconds
         if picture.size != self._motion.frame:
             self._rescale(picture.size)
-        picture, shift = self._camera.see(picture, self._motion.pose.box, seconds)
+        picture, shift = self._camera.see(
+            picture, None if self.manager.rules.searches else self._motion.pose.box, seconds
+        )
         if paused or shift is None:
             if self.manager.rules.tracking:
                 self._model.reference.catch_up()
@@ -263,7 +275,11 @@ class Pipeline:
         return replace(match, pose=self._extent.resist(near.pose, match.pose))
 
     def _examine(self, picture: Picture, match: Match, is_new: bool) -> Evidence:
-        return self._examiner.examine(picture, match, self._detections.verdict(match.pose, is_new))
+        verdict = self._detections.verdict(match.pose, is_new)
+        if self.fellows:
+            claim = self._claim if self.manager.rules.tracking and not is_new else -math.inf
+            verdict = among_fellows(verdict, self.fellows, Pose.of(match.pose.box), claim)
+        return self._examiner.examine(picture, match, verdict)
 
     def _judge(self, picture: Picture, match: Match, is_new: bool) -> None:
         manager, motion, seconds = self.manager, self._motion, self._step
@@ -295,7 +311,7 @@ class Pipeline:
             )
         )
         if (window := self._fresh_window(match)) is not None and not is_new:
-            others = self._detections.others()
+            others = self._detections.others() + [each.pose for each in self.fellows]
             self._neighbours.discover(window, motion.pose, self._model.usual.score, others)
 
     def _fit(self, picture: Picture, match: Match) -> None:

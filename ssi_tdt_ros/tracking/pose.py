@@ -62,5 +62,10 @@ class Pose(NamedTuple):
         shared = max(across, 0.0) * max(down, 0.0)
         return shared / (self.w * self.h + other.w * other.h - shared)
 
+    def covered_by(self, other: "Pose") -> float:
+        """The share of it that a box of its own size would cover at the other's place."""
+        across, down = map(abs, self.offset_of(other))
+        return max(1 - across, 0.0) * max(1 - down, 0.0)
+
     def sizes_from(self, other: "Pose") -> float:
         return math.hypot(self.x - other.x, self.y - other.y) / self.size

@@ -47,8 +47,8 @@ class Validated:
             if kind in (float, str) and type(value) is int:
                 value = kind(value)
                 object.__setattr__(self, spec.name, value)
-            if kind is str and isinstance(value, PathLike):
-                value = fspath(value)
+            if kind is str and isinstance(value, PathLike | bool):
+                value = str(value).lower() if isinstance(value, bool) else fspath(value)
                 object.__setattr__(self, spec.name, value)
             if not isinstance(value, kind) or isinstance(value, bool) != (kind is bool):
                 raise InputError(f"{spec.name} is {value!r}; expected a {kind.__name__}")

@@ -10,6 +10,7 @@ from ssi_tdt_ros.arrays import Array
 THUMBNAIL = (64, 48)
 MIN_AGREEMENT = 0.2  # of the phase correlation: below it, there is no shift
 NEW_VIEW = 0.4  # frames that correlate less, shifted or not, show different things
+OUTLYING, LEAST_REACH = 6, 8  # median deviations; 16-bit counts
 
 _TAPER = cv2.createHanningWindow(THUMBNAIL, cv2.CV_32F)
 
@@ -22,6 +23,10 @@ class Thumbnail:
         small = cv2.resize(cv2.resize(image, twice), THUMBNAIL, interpolation=cv2.INTER_AREA)
         grey = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY) if small.ndim == 3 else small
         self.grey = grey.astype(np.float32)
+        if image.dtype == np.uint16:  # a stove or a lamp would outweigh everything else
+            middle = float(np.median(self.grey))
+            reach = OUTLYING * float(np.median(np.abs(self.grey - middle))) + LEAST_REACH
+            self.grey = np.clip(self.grey, middle - reach, middle + reach)
         self.brightness = cv2.mean(self.grey)[0]
         self._detail = (self.grey - self.brightness) * _TAPER
         self._phases = _phases(self._detail)

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -13,6 +13,7 @@ from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.tracking.candidates.nanotrack import load_network
 from ssi_tdt_ros.tracking.estimate import Box, Estimate, State, clipped_box
 from ssi_tdt_ros.tracking.history import TOLERANCE, History, Past
+from ssi_tdt_ros.tracking.management.fellows import Fellow
 from ssi_tdt_ros.tracking.parameters import Parameters, parameters_of
 from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pipeline import Pipeline, StageEnded
@@ -154,6 +155,16 @@ class Tracker:
         self._started().let_go()
         self._scout = None
         return self.estimate
+
+    def as_fellow(self) -> Fellow | None:
+        """For the other targets of a group; None unless TRACKING."""
+        return None if self._backlog else self._started().as_fellow()
+
+    def meet(self, fellows: Sequence[Fellow]) -> None:
+        self._started().fellows = () if self._backlog else fellows
+
+    def give_way(self) -> None:
+        self._started().manager.give_way()
 
     def _advance(self, picture: Picture, stamp: float) -> None:
         pipeline, step = self._started(), _rounded(stamp - self._stamp)

@@ -1,7 +1,7 @@
 import pytest
 
 from ssi_tdt_ros.harness.closed_loop import closed_loop, has_arrived
-from ssi_tdt_ros.scenes.world import World
+from ssi_tdt_ros.scenes.world import MOUNTS, World
 
 
 @pytest.mark.parametrize("passers_by", [0, 2])
@@ -9,6 +9,13 @@ def test_twenty_runs_past_an_occluder_and_a_look_alike(passers_by):
     scores = [closed_loop(World(seed, passers_by=passers_by), False) for seed in range(20)]
     assert sum(map(has_arrived, scores)) >= 19
     assert [score.wrong_frames for score in scores] == [0] * 20
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_tilted_offset_or_panning_camera_ends_at_the_set_distance_from_the_base(seed):
+    score = closed_loop(World(seed, mount=MOUNTS[seed % len(MOUNTS)]))
+    assert has_arrived(score, within=0.15)
+    assert not score.wrong_frames
 
 
 def test_depth_tells_the_target_from_its_twins():

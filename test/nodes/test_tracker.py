@@ -94,7 +94,7 @@ def test_refusals_name_the_cause_and_the_track_goes_on(rig):
         ((10, 10, 3, 20), {}, "under 4 px"),
         ((700, 10, 40, 40), {}, "outside the 480×270 image"),
         (LABELS[0], {"stamp": time_message(5)}, "history spans"),
-        (LABELS[0], {"image": CompressedImage(data=b"junk")}, "neither JPEG nor PNG"),
+        (LABELS[0], {"image": CompressedImage(data=b"junk")}, "not JPEG, PNG or TIFF"),
         (LABELS[0], {"label": "x" * 999}, "limit"),
     ):
         response = rig.init(box, **fields)

@@ -4,10 +4,11 @@ import pytest
 from helpers import clip, compressed, iou, raw, stamp_of
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.runtime import history
-from ssi_tdt_ros.runtime.health import Health
+from ssi_tdt_ros.runtime.health import Camera, Health
 from ssi_tdt_ros.runtime.options import TrackerOptions
 from ssi_tdt_ros.runtime.session import Session
-from ssi_tdt_ros.tracking import Settings, State
+from ssi_tdt_ros.scenes.painting import backdrop, figure, paste
+from ssi_tdt_ros.tracking import Box, Settings, State
 from ssi_tdt_ros.tracking.tracker import CATCH_UP_FRAMES
 
 IMAGES, LABELS = clip("walk")
@@ -21,7 +22,7 @@ def test_idle_decodes_nothing(monkeypatch):
     message = compressed(IMAGES[0], ".jpg")
     monkeypatch.delattr(cv2, "imdecode")
     answer = Session(Settings(), 10**8).process(message, 0, 30)
-    assert (answer.estimate, answer.size) == (None, (480, 270))
+    assert (answer.selected, answer.size) == (None, (480, 270))
 
 
 def test_history_is_bounded_in_bytes():
@@ -43,10 +44,12 @@ def test_a_late_box_is_caught_up_in_steps_through_every_frame(monkeypatch, how):
     assert len(decoded) == 1 + CATCH_UP_FRAMES
     answers = feed(session, range(70, 90))
     assert all(
-        iou(a.estimate.box, LABELS[70 + i]) > 0.6 for i, a in enumerate(answers) if a.is_tracking
+        iou(a.selected.estimate.box, LABELS[70 + i]) > 0.6
+        for i, a in enumerate(answers)
+        if a.selected.is_tracking
     )
-    assert (answers[0].is_tracking, answers[-1].is_tracking) == (False, True)
-    assert (track_id, answers[-1].label) == ((2, "") if how == "start" else (1, "mine"))
+    assert (answers[0].selected.is_tracking, answers[-1].selected.is_tracking) == (False, True)
+    assert (track_id, answers[-1].selected.label) == ((2, "") if how == "start" else (1, "mine"))
 
 
 @pytest.mark.parametrize("zoom", [4, 8])
@@ -57,17 +60,17 @@ def test_the_default_history_reaches_a_second_back_on_large_raw_frames(zoom):
         if index == 32:
             session.start([zoom * side for side in LABELS[1]], stamp=stamp_of(1))
         answer = session.process(raw(large, stamp=stamp_of(index)), 0, 30)
-    assert answer.is_tracking
-    assert iou(answer.estimate.box, [zoom * side for side in LABELS[35]]) > 0.7
+    assert answer.selected.is_tracking
+    assert iou(answer.selected.estimate.box, [zoom * side for side in LABELS[35]]) > 0.7
 
 
 def test_an_image_of_its_own_is_searched_for():
     session = Session(Settings(), 0)
     session.start(LABELS[0], stamp=5, image=compressed(IMAGES[0]))
     answers = feed(session, range(30, 60))
-    assert not answers[0].is_tracking
-    assert answers[-1].is_tracking
-    assert iou(answers[-1].estimate.box, LABELS[59]) > 0.5
+    assert not answers[0].selected.is_tracking
+    assert answers[-1].selected.is_tracking
+    assert iou(answers[-1].selected.estimate.box, LABELS[59]) > 0.5
 
 
 @pytest.mark.parametrize("stamp", [lambda i: 0, lambda i: 7, lambda i: stamp_of(i % 10)])
@@ -75,7 +78,7 @@ def test_stamps_that_are_zero_stuck_or_looping(stamp):
     session = Session(Settings(), 10**8)
     feed(session, [0], stamp)
     session.start(LABELS[0])
-    assert all(answer.is_tracking for answer in feed(session, range(1, 30), stamp))
+    assert all(answer.selected.is_tracking for answer in feed(session, range(1, 30), stamp))
 
 
 def test_silence_says_lost_once_and_then_ends_the_track():
@@ -83,7 +86,7 @@ def test_silence_says_lost_once_and_then_ends_the_track():
     feed(session, [0])
     session.start(LABELS[0])
     answers = [session.wait(0.1, 1.0, 3.0) for _ in range(30)]
-    assert [answer.estimate.state for answer in answers if answer] == [State.LOST]
+    assert [answer.selected.estimate.state for answer in answers if answer] == [State.LOST]
     assert session.state_name == "LOST"
     for _ in range(20):
         session.wait(0.1, 1.0, 3.0)
@@ -100,3 +103,33 @@ def test_dropped_frames_are_counted_from_the_stamps():
         "5.00",
         "20.0",
     )
+
+
+def test_a_steady_loss_shows_against_camera_info_and_gets_its_remedy():
+    health = Health(0.0)
+    for index in range(91):
+        health.camera_info(stamp_of(index))
+        if index % 15 == 0:
+            health.frame(stamp_of(index), index / 30, index / 30 + 0.004, 0)
+    assert health.values(3.0)["dropped_frames"] == "84"
+    assert "rmem_max" in health.summary(3.0, Camera("image", True), 1, "IDLE", False)[1]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_two_targets_never_settle_on_one_person(seed):
+    """One of two twins is gone after they have met."""
+    scenery, session, both = backdrop(seed, 480, 270), Session(Settings(), 0), []
+    for index in range(150):
+        image, boxes = (
+            scenery.copy(),
+            [Box(100 + 2 * index, 90, 36, 90), Box(340 - 2 * index, 90, 36, 90)],
+        )
+        for box in boxes[: 2 if index < 60 else 1]:
+            paste(image, figure(seed), box)
+        targets = session.process(raw(image, stamp=stamp_of(index)), 0, 30).targets
+        both.append([each.estimate.box for each in targets if each.is_tracking])
+        for box in boxes * (index == 0):
+            session.add(box)
+    assert len(both[30]) == 2
+    assert all(len(held) < 2 or iou(*held) < 0.6 for held in both)
+    assert len(both[-1]) == 1

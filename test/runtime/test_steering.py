@@ -16,6 +16,7 @@ def tell(steering, seconds, delay=0.0, state=State.TRACKING, bearing=0.3, distan
     now = EPOCH + round(seconds * 1e9)
     track = SimpleNamespace(
         header=header(now - round(delay * 1e9)),
+        id=1,
         state=state,
         bearing=bearing,
         range=distance,
@@ -54,6 +55,23 @@ def test_without_range_it_only_turns(driving):
     speed, turn_rate = tell(driving, 2.0, distance=math.nan, bearing=math.nan)
     assert speed == 0
     assert turn_rate > 0
+
+
+def test_a_repeated_picture_stops_it_only_while_it_commands_motion():
+    steering, commands = Steering(), []
+    for index in range(80):
+        steering.note_picture(index > 0, index / 20)
+        commands.append(tell(steering, index / 20, bearing=0.0, distance=1.5 if index < 40 else 3))
+        assert index > 45 or not steering.problem
+    assert all(speed > 0 for speed, _ in commands[40:46])
+    assert set(commands[50:]) == {(0, 0)}
+    steering.note_picture(False, 4.0)
+    assert tell(steering, 4.0).speed > 0
+
+
+def test_a_near_target_behind_the_base_is_not_backed_into():
+    steering = Steering()
+    assert [tell(steering, i / 20, bearing=2.5, distance=0.8) for i in range(20)][-1] == (0, 1)
 
 
 def test_never_forwards_inside_the_set_distance(driving):

@@ -44,6 +44,9 @@ class Confidence:
             self.identity = min(max(self.identity, -1.0), 0.0)
         self.forget_arrival()
 
+    def give_way(self) -> None:
+        self.identity = min(self.identity, -CERTAIN / 2)
+
     def bridge(self) -> None:
         self.identity, self._continuity = max(self.identity, 1.0), max(self._continuity, 2.0)
         if self.identity < self._p.sure_above:

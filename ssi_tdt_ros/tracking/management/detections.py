@@ -88,8 +88,7 @@ class Detections:
         """On a match of the thing that has been followed, or on a new one."""
         if not (weight := self._weight):
             return Verdict()
-        offsets = (map(abs, pose.offset_of(other)) for other in self.others())
-        overlap = max((max(1 - a, 0) * max(1 - b, 0) for a, b in offsets), default=0.0)
+        overlap = max(map(pose.covered_by, self.others()), default=0.0)
         lasted = ramp(self._missed, self._p.deserted_after / 2, self._p.deserted_after)
         if is_new:
             undetected, stranger = self._on_new(pose)

@@ -73,6 +73,11 @@ class TrackManager:
         self.mode = Mode.FOLLOWING if is_in_view else Mode.OCCLUDED
         self._in_doubt = self._hidden = self._changing = 0.0
 
+    def give_way(self) -> None:
+        """Another target has the better claim on this place."""
+        self._confidence.give_way()
+        self.mode = Mode.OCCLUDED
+
     def bridge(self) -> None:
         """The look has changed under the eyes of the box model, and is about to be learnt."""
         self._confidence.bridge()

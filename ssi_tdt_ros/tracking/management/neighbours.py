@@ -115,7 +115,7 @@ class Neighbours:
         for each in self.present:
             if each.has_parted:
                 across, down = map(abs, match.pose.offset_of(each.pose))
-                overlap = max(overlap, max(1 - across, 0) * max(1 - down, 0))
+                overlap = max(overlap, match.pose.covered_by(each.pose))
                 if across < 1 + 2 * each.unseen and down < self._p.apart:
                     nearest = min(
                         nearest, float(np.linalg.norm(each.descriptor - match.descriptor))
