@@ -111,7 +111,8 @@ def test_a_setting_that_would_be_passed_over_keeps_the_robot_still(rig, tmp_path
 
 def test_a_robots_whole_file_is_applied_and_the_rest_named(rig, tmp_path):
     (file := tmp_path / "robot.yaml").write_text(
-        "/**: {ros__parameters: {max_speed: 0.15, lost_timeout: 5.0, lost_timout: 5.0, stamped: false}}\n"
+        "/**: {ros__parameters: {max_speed: 0.15, lost_timeout: 5.0, lost_timout: 5.0,\n"
+        "  stamped: false}}\n"
         "docking: {ros__parameters: {base_frame: a, speed: 1, retries: 2}}"
     )
     base = Base(rig)

@@ -48,14 +48,20 @@ def test_pose_odometry_frame_and_markers_in_odom_at_the_images_stamp(rig):
     for index in range(1, 40):  # the robot drives at 0.6 m/s, and its odometry runs ahead
         rig.broadcast("odom", "base_link", (0.02 * (index + 3), 0, 0), stamp=stamp_of(index + 3))
         camera.show(IMAGES[0], stamp_of(index))
-    rig.until(lambda: motions and motions[-1].header.stamp == rig.tracks[-1].header.stamp)
+
+    def ours():
+        return [t for each in frames for t in each.transforms if t.child_frame_id == "person"]
+
+    def newest():
+        return *poses[-1:], *motions[-1:], *ours()[-1:], *(m.markers[-1] for m in markers[-1:])
+
+    rig.until(lambda: [each.header.stamp for each in newest()] == [rig.tracks[-1].header.stamp] * 4)
     x, y, w, h = LABELS[0]
     expected = 3 + 0.02 * 39, (240 - x - w / 2) * 3 / 400, 1 + (135 - y - h / 2) * 3 / 400
-    ours = [each.transforms[0] for each in frames if each.transforms[0].child_frame_id == "person"]
     for header, place in (
         (poses[-1].header, poses[-1].pose.position),
         (motions[-1].header, motions[-1].pose.pose.position),
-        (ours[-1].header, ours[-1].transform.translation),
+        (ours()[-1].header, ours()[-1].transform.translation),
         (markers[-1].markers[1].header, markers[-1].markers[1].pose.position),
     ):
         assert header.frame_id == "odom"
