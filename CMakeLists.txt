@@ -17,8 +17,10 @@ rosidl_generate_interfaces(${PROJECT_NAME}
 ament_get_python_install_dir(python_dir)
 foreach(layer camera cli evaluation harness learning nodes recordings runtime scenes tracking)
   install(DIRECTORY ${PROJECT_NAME}/${layer} DESTINATION ${python_dir}/${PROJECT_NAME}
-    PATTERN "__pycache__" EXCLUDE PATTERN "*.pyc" EXCLUDE)
+    PATTERN "__pycache__" EXCLUDE PATTERN "*.pyc" EXCLUDE PATTERN "*.msg" EXCLUDE)
 endforeach()
+# The source tree has a link there, which would lead nowhere once installed.
+install(FILES msg/Track.msg DESTINATION ${python_dir}/${PROJECT_NAME}/recordings)
 file(GLOB modules ${PROJECT_NAME}/[a-z]*.py)
 install(FILES ${modules} DESTINATION ${python_dir}/${PROJECT_NAME})
 

@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>ssi_tdt_ros</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Follows whatever is inside one box in a camera image, on one CPU core, and says when it has lost it.</description>
   <maintainer email="maintainers@users.noreply.ssitdtros.example">ssi_tdt_ros maintainers</maintainer>
   <license>Apache-2.0</license>
@@ -22,9 +22,14 @@
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>lifecycle_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>python3-jinja2</exec_depend>
+  <exec_depend>python3-matplotlib</exec_depend>
+  <exec_depend>python3-natsort</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>python3-rosbags-pip</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-tabulate</exec_depend>
   <exec_depend>python3-tk</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>

@@ -52,7 +52,9 @@ def replay(context):
                 ("use_sim_time", "true"),
                 ("initial_box", given["box"]),
                 ("image_transport", "raw"),  # whatever the robot's parameter file says
-                ("detections", ""),
+                ("depth_transport", "raw"),
+                *((topic, "") for topic in ("detections", "depth")),
+                ("camera_info", "replayed_camera_info"),
             ],
         ),
         Node(
@@ -66,7 +68,10 @@ def replay(context):
                 *options,
                 str(Path(given["input"]).expanduser().absolute()),
             ],
-            remappings=[("image", given.get("image", "image"))],
+            remappings=[
+                ("image", given.get("image", "image")),
+                ("camera_info", "replayed_camera_info"),
+            ],
             output="screen",
         ),
     ]

@@ -15,12 +15,18 @@ from rosbags.typesys import Stores, get_typestore
 
 from ssi_tdt_ros.evaluation.labels import Truth
 from ssi_tdt_ros.evaluation.scores import Run, overlap
-from ssi_tdt_ros.recordings.bag_writer import _detection as detection
-from ssi_tdt_ros.recordings.bag_writer import _new as new
-from ssi_tdt_ros.recordings.message_types import DETECTIONS, ros2_types
+from ssi_tdt_ros.evaluation.trials import Plan, evaluate
+from ssi_tdt_ros.recordings.message_types import (
+    CAMERA_INFO,
+    DETECTIONS,
+    MESSAGES,
+    TRANSFORMS,
+    blank,
+    ros2_types,
+)
 from ssi_tdt_ros.recordings.results import Result
 from ssi_tdt_ros.scenes.clips import CLIPS
-from ssi_tdt_ros.tracking import Box, Estimate, State, Tracker
+from ssi_tdt_ros.tracking import Box, Tracker
 
 EPOCH = 1_700_000_000_123_456_789
 COMMAND = [sys.executable, "-m", "ssi_tdt_ros.cli.main"]
@@ -134,20 +140,49 @@ def write_detections(writer, by_arrival):
     """From the frame before which each arrives to its own frame and its rows."""
     connection = writer.add_connection("/det", DETECTIONS, typestore=ros2_types())
     for arrival, (index, rows) in by_arrival.items():
-        head = new(
-            "std_msgs/Header",
-            new("builtin_interfaces/Time", *divmod(stamp_of(index), 10**9)),
-            "camera",
-        )
-        found = [
-            detection(head, Estimate(Box(*box), score, State.TRACKING)) for *box, score in rows
-        ]
-        payload = ros2_types().serialize_cdr(new(DETECTIONS, head, found), DETECTIONS)
+        message = blank(DETECTIONS)
+        message.header = MESSAGES.header(stamp_of(index), "camera")
+        message.detections = [MESSAGES.detection(Box(*box), score) for *box, score in rows]
+        payload = ros2_types().serialize_cdr(message, DETECTIONS)
         writer.write(connection, stamp_of(arrival), payload)
 
 
+def robot_messages(count, depth_topic="/depth/image", folder=""):
+    """Everything is 3 m from a camera that is 1 m up; the robot drives at 0.6 m/s."""
+
+    def link(parent, child, stamp, place, turn=(0, 0, 0, 1)):
+        each, message = blank("geometry_msgs/msg/TransformStamped"), blank(TRANSFORMS)
+        each.header, each.child_frame_id = MESSAGES.header(stamp, parent), child
+        t, q = each.transform.translation, each.transform.rotation
+        (t.x, t.y, t.z), (q.x, q.y, q.z, q.w) = place, turn
+        message.transforms.append(each)
+        return message
+
+    yield "/tf_static", EPOCH, link("base_link", "camera", 0, (0, 0, 1), (-0.5, 0.5, -0.5, 0.5))
+    for index in range(count):
+        stamp, info, depth = stamp_of(index), blank(CAMERA_INFO), blank("sensor_msgs/msg/Image")
+        info.header = depth.header = MESSAGES.header(stamp, "camera")
+        info.width, info.height, info.k[:] = 480, 270, (400, 0, 239.5, 0, 400, 134.5, 0, 0, 1)
+        depth.width, depth.height, depth.step, depth.encoding = 240, 135, 480, "16UC1"
+        depth.data = np.full(240 * 135, 3000, np.uint16).view(np.uint8)
+        yield "/tf", stamp, link("odom", "base_link", stamp, (0.02 * index, 0, 0))
+        yield f"{folder}/camera_info", stamp + 9000, info  # just after their image
+        yield depth_topic, stamp + 9000, depth
+
+
+def write_results(path, boxes, state="TRACKING"):
+    rows = (f"{i},{i / 30:.9f},{box_text(box)},1,{state}\n" for i, box in enumerate(boxes))
+    path.write_text("frame,stamp,x,y,w,h,confidence,state\n" + "".join(rows))
+    return path
+
+
+def earlier_run(sequence, file):
+    ((_, runs),) = evaluate(Plan({}, earlier={"": file}, pictures=True), [sequence])
+    return runs[""][0]
+
+
 def write_bag(path, images, kind="mcap", topics=("/cam",), *, png=False, encoding="bgr8",
-              stamped=True, compression=None, first=0, detections=None):  # fmt: skip
+              stamped=True, compression=None, first=0, detections=None, more=()):  # fmt: skip
     store = get_typestore(Stores.ROS1_NOETIC if kind == "ros1" else Stores.ROS2_HUMBLE)
     if kind == "ros1":
         writer, serialize = rosbag1.Writer(path), store.serialize_ros1
@@ -180,4 +215,13 @@ def write_bag(path, images, kind="mcap", topics=("/cam",), *, png=False, encodin
                 writer.write(connection, stamp_of(index) + 5000, serialize(message, name))
         if detections:
             write_detections(writer, detections)
+        others = {}
+        for topic, time, message in more:
+            if topic not in others:
+                others[topic] = writer.add_connection(
+                    topic, message.__msgtype__, typestore=ros2_types()
+                )
+            writer.write(
+                others[topic], time, ros2_types().serialize_cdr(message, message.__msgtype__)
+            )
     return path

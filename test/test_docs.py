@@ -8,6 +8,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from ssi_tdt_ros.runtime.options import FollowerOptions, TrackerOptions
+from ssi_tdt_ros.version import VERSION
 
 ROOT = Path(__file__).parents[1]
 
@@ -29,3 +30,7 @@ def test_links_lead_somewhere():
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
         for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text(encoding="utf-8")):
             assert (page.parent / link).exists(), f"{page.name} links to {link}"
+
+
+def test_the_package_has_one_version():
+    assert f"<version>{VERSION}</version>" in (ROOT / "package.xml").read_text()

@@ -14,6 +14,7 @@ from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
 from ssi_tdt_ros.errors import InputError
 
 DEPTH_FRAMES_KEPT = 8
+MAX_DEPTH_AGE = 0.25  # seconds, by default
 CUT_MARGIN = 0.03  # of the box's height: a tracked edge is only this exact
 _NOT_ITS_OWN = "depth has too few readings of the target itself: it is hidden, or a hole"
 

@@ -9,8 +9,12 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.runtime.options import TrackerOptions
 from ssi_tdt_ros.tracking import Box, Settings
 from ssi_tdt_ros.tracking.estimate import parse_box
+from ssi_tdt_ros.version import VERSION
+
+_SETTINGS = tuple(spec.name for spec in fields(Settings))
 
 
 class _Parser(argparse.ArgumentParser):
@@ -30,18 +34,13 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     return arguments
 
 
-def settings_of(arguments: argparse.Namespace) -> Settings:
-    given = vars(arguments)
-    return Settings(
-        **{spec.name: given[spec.name] for spec in fields(Settings) if spec.name in given}
-    )
-
-
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="ssi-tdt", description="Follow whatever is inside one box.")
+    parser.add_argument("--version", action="version", version=VERSION)
     commands = parser.add_subparsers(dest="command", required=True)
     for name, summary, add_options in (
         ("track", "track a box through a video, an image folder or a bag", _track),
+        ("label", "label a recording in a window, with the tracker filling in", _label),
         ("eval", "score the tracker, its peers or earlier results against labels", _eval),
         ("bench", "time the tracker beside OpenCV's", _bench),
         ("ablate", "compare the paper's four variants", _ablate),
@@ -65,14 +64,22 @@ def _track(parser: argparse.ArgumentParser) -> None:
     )
     add("--out", type=Path, metavar="CSV", help="the boxes (default: standard output)")
     add("--video", type=Path, metavar="MP4", help="an annotated video")
-    add("--bag", type=Path, metavar="FOLDER", help="a new bag of ~/track and ~/detections")
-    add("--report", type=Path, metavar="HTML", help="a timeline with thumbnails")
+    add("--bag", type=Path, metavar="FOLDER", help="a new bag of the node's outputs")
+    add("--report", type=Path, metavar="HTML", help="a verdict on the run, and its timeline")
     add(
         "--first-frame",
         type=Path,
         metavar="PNG",
         help="only save the first frame, to read a box off",
     )
+    _add_settings(parser, (*_SETTINGS, "target_frame", "target_height"))
+
+
+def _label(parser: argparse.ArgumentParser) -> None:
+    _add_recording(parser, has_aids=False)
+    add = parser.add_argument
+    add("--box", type=_box, metavar="X,Y,W,H", help="the target in the first frame, or draw it")
+    add("--out", type=Path, metavar="CSV", help="to write or resume (default: INPUT.labels.csv)")
     _add_settings(parser)
 
 
@@ -82,8 +89,11 @@ def _eval(parser: argparse.ArgumentParser) -> None:
     add(
         "--results",
         type=Path,
-        help="score this CSV, bag of ~/track or folder of NAME.csv; track nothing",
+        action="append",
+        default=[],
+        help="score this CSV, bag of ~/track or folder of NAME.csv; repeat it to compare",
     )
+    add("--drawn-only", action="store_true", help="leave out the labels that a tracker filled in")
     add("--results-topic", metavar="TOPIC", help="the ~/track topic, if that bag has several")
     _add_peers(parser, [])
     add(
@@ -192,7 +202,9 @@ def _demo(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_recording(
-    parser: argparse.ArgumentParser, summary: str = "a video, an image folder or a bag"
+    parser: argparse.ArgumentParser,
+    summary: str = "a video, an image folder or a bag",
+    has_aids: bool = True,
 ) -> None:
     parser.add_argument("input", type=Path, metavar="INPUT", help=summary)
     parser.add_argument("--topic", help="the image topic, if the bag has several")
@@ -200,6 +212,16 @@ def _add_recording(
         "--fps",
         type=_number(float, 0.01, 10000),
         help="frames a second (default: a video's own; 30 for images)",
+    )
+    if has_aids:
+        _add_aids(parser)
+
+
+def _add_aids(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--depth",
+        metavar="TOPIC | none",
+        help="the bag's depth topic (default: the one that is registered to the image)",
     )
     parser.add_argument(
         "--detections",
@@ -275,13 +297,20 @@ def _add_jobs(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_settings(parser: argparse.ArgumentParser, only: Sequence[str] = ()) -> None:
-    for spec in fields(Settings):
-        if not only or spec.name in only:
+def _add_settings(parser: argparse.ArgumentParser, only: Sequence[str] = _SETTINGS) -> None:
+    parser.add_argument(
+        "--params-file",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="YAML",
+        help="the node's parameter file, which options override; eval compares several",
+    )
+    for spec in (*fields(Settings), *fields(TrackerOptions)):
+        if spec.name in only:
             parser.add_argument(
                 f"--{spec.name.replace('_', '-')}",
                 type=type(spec.default),
-                default=spec.default,
                 choices=spec.metadata["choices"] or None,
                 help=f"{spec.metadata['description']} (default: {spec.default!r})",
             )

@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
-from ssi_tdt_ros.cli.arguments import settings_of
-from ssi_tdt_ros.cli.console import STANDARD_OUTPUT, print_table, progress, write_json
+from ssi_tdt_ros.cli.console import STANDARD_OUTPUT, print_table, write_json
 from ssi_tdt_ros.cli.inputs import files_read, peers_of, sequences_of
+from ssi_tdt_ros.cli.settings import given_by
 from ssi_tdt_ros.evaluation.benchmark import benchmark, environment
 from ssi_tdt_ros.recordings.outputs import check_outputs
 
@@ -12,8 +12,8 @@ from ssi_tdt_ros.recordings.outputs import check_outputs
 def run(arguments: Namespace) -> None:
     sequences = sequences_of(arguments)
     check_outputs([arguments.json], files_read(arguments, sequences))
-    shown = progress(sequences, len(sequences), "sequence")
-    figures, stages = benchmark(shown, settings_of(arguments), peers_of(arguments))
+    settings = given_by(arguments).settings
+    figures, stages = benchmark(sequences, settings, peers_of(arguments, settings))
     if arguments.json:
         write_json(
             arguments.json, {"trackers": figures, "stage_ms": stages, "environment": environment()}

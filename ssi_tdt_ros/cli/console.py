@@ -1,33 +1,24 @@
-"""Tables, JSON and progress on the terminal."""
+"""Tables and JSON on the terminal."""
 
 import json
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from tqdm import tqdm
+from tabulate import tabulate
 
 from ssi_tdt_ros.recordings.outputs import write_text
 
 STANDARD_OUTPUT = Path("-")
-
-Item = TypeVar("Item")
-
-
-def progress(items: Iterable[Item], total: int | None, unit: str) -> Iterable[Item]:
-    """A bar on a terminal, and nothing in a log."""
-    bar: Iterable[Item] = tqdm(items, total=total, unit=unit, disable=None, leave=False)
-    return bar
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
     printable = [
         ["".join(c if c.isprintable() else "?" for c in cell) for cell in row] for row in rows
     ]
-    widths = [max(map(len, column)) for column in zip(*printable, strict=True)]
-    for name, *cells in printable:
-        print(name.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), sep="  ")
+    sides = ["left", *["right"] * (len(rows[0]) - 1)]
+    print(tabulate(printable, tablefmt="plain", colalign=sides, disable_numparse=True))
 
 
 def write_json(path: Path, value: Any) -> None:

@@ -4,7 +4,7 @@ import subprocess
 import sys
 import tempfile
 from argparse import Namespace
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -13,23 +13,23 @@ import numpy as np
 from ssi_tdt_ros.cli.console import print_table
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.following import FollowingScore
-from ssi_tdt_ros.evaluation.running import earlier_run
 from ssi_tdt_ros.evaluation.scores import scores
 from ssi_tdt_ros.evaluation.sequences import LabelledSequence
+from ssi_tdt_ros.evaluation.trials import Plan, evaluate
 from ssi_tdt_ros.harness.isolation import isolate, new_namespace, running
 from ssi_tdt_ros.nodes.entry import ros_node
 from ssi_tdt_ros.recordings.detections import Detected, Detector
-from ssi_tdt_ros.recordings.frames import regular_stamp
+from ssi_tdt_ros.recordings.frames import readable, regular_stamp
 from ssi_tdt_ros.recordings.opening import open_recording
 from ssi_tdt_ros.recordings.outputs import check_outputs, finished
-from ssi_tdt_ros.recordings.results import Result, read_results
-from ssi_tdt_ros.recordings.video import VideoWriter
+from ssi_tdt_ros.recordings.results import CsvWriter, Result, read_results
+from ssi_tdt_ros.recordings.video_writer import VideoWriter, new_video
 from ssi_tdt_ros.runtime.options import FollowerOptions
 from ssi_tdt_ros.scenes.clips import CLIPS
 from ssi_tdt_ros.scenes.detector import detect
 from ssi_tdt_ros.scenes.world import FRAME_SECONDS, World
 from ssi_tdt_ros.tracking import Box, Estimate, State
-from ssi_tdt_ros.tracking.drawing import annotate, draw_box
+from ssi_tdt_ros.tracking.drawing import WHITE, annotate, draw_box
 from ssi_tdt_ros.tracking.estimate import clipped_box
 from ssi_tdt_ros.tracking.timeline import DEFAULT_FPS
 
@@ -48,8 +48,7 @@ def run(arguments: Namespace) -> None:
     check_outputs([video], [own])
     with (
         ros_node("demo", ros_args) as (node, executor),
-        finished(video) as draft,
-        closing(VideoWriter(draft)) as writer,
+        new_video(video) as writer,
     ):
         if follow:
             _follow(node, executor, arguments.seed, ros_args, writer)
@@ -70,7 +69,7 @@ def _generated(seed: int, ros_args: list[str], writer: VideoWriter) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         scene = LabelledSequence("demo", Path(scratch, "scene.avi"), Path(scratch, "labels.txt"))
         labels, found, rng = [], [], np.random.default_rng(seed)
-        with closing(VideoWriter(scene.source)) as film:
+        with new_video(scene.source) as film:
             for index, (image, label, other) in enumerate(CLIPS["demo"].people(seed)):
                 film.write(image, regular_stamp(index, DEFAULT_FPS))
                 labels.append(label or (np.nan,) * 4)
@@ -79,7 +78,12 @@ def _generated(seed: int, ros_args: list[str], writer: VideoWriter) -> None:
         np.savetxt(detections := Path(scratch, "det.txt"), found, delimiter=",")
         detector = Detector(str(detections), DETECTION_RATE, DETECTION_DELAY)
         results = _through_node(scene.source, Box(*labels[0]), ros_args, writer, detector)
-        score = scores([earlier_run(scene, results)])
+        with finished(answers := Path(scratch, "answers.csv"), is_text=True) as file:
+            csv = CsvWriter(file)
+            for index, result in enumerate(results):
+                csv.write(result._replace(frame=index))
+        ((_, runs),) = evaluate(Plan({}, earlier={"demo": answers}), [scene])
+        score = scores(runs["demo"])
     names = ("auc", "followed", "misled")
     print_table([["scene", *names], ["demo", *(f"{score[name]:.3f}" for name in names)]])
 
@@ -121,11 +125,11 @@ def _through_node(
     results[0] = results[0]._replace(estimate=Estimate(box, 1.0, State.TRACKING))
     answers = {result.stamp: result.estimate for result in results}
     found: list[list[float]] = []
-    for frame in recording.frames():
+    for frame in readable(recording.frames()):
         found = frame.offers[-1].rows.tolist() if frame.offers else found
         picture = annotate(frame.image, answers.get(frame.stamp))
         for *sides, _ in found:
-            draw_box(picture, Box(*sides), (255, 255, 255), thin=True)
+            draw_box(picture, Box(*sides), WHITE, thin=True)
         writer.write(picture, frame.stamp)
     return results
 

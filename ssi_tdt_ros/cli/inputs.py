@@ -13,16 +13,18 @@ from ssi_tdt_ros.evaluation.sequences import LabelledSequence, find_sequences
 from ssi_tdt_ros.recordings.detections import Detected, Detector
 from ssi_tdt_ros.recordings.frames import Recording
 from ssi_tdt_ros.recordings.opening import open_recording
+from ssi_tdt_ros.tracking import Settings
 
 
 def recording_of(arguments: Namespace) -> Recording:
-    recording = open_recording(arguments.input, arguments.topic, arguments.fps)
+    recording = open_recording(arguments.input, arguments.topic, arguments.fps, arguments.depth)
     detector = _detector(arguments)
     return Detected(recording, arguments.input, detector) if detector else recording
 
 
 def sequences_of(arguments: Namespace) -> list[LabelledSequence]:
     found = find_sequences(arguments.input, arguments.labels, arguments.topic, arguments.fps)
+    found = [replace(each, depth=arguments.depth) for each in found]
     if (detector := _detector(arguments)) is None:
         return found
     sources = {each.source for each in found}
@@ -35,8 +37,8 @@ def sequences_of(arguments: Namespace) -> list[LabelledSequence]:
     return [replace(each, detector=detector) for each in found]
 
 
-def peers_of(arguments: Namespace) -> dict[str, Callable[[int], AnyTracker]]:
-    network = arguments.nanotrack or arguments.box_model
+def peers_of(arguments: Namespace, settings: Settings) -> dict[str, Callable[[int], AnyTracker]]:
+    network = arguments.nanotrack or settings.box_model
     return {name: peer_maker(name, network) for name in arguments.against}
 
 
@@ -47,7 +49,8 @@ def files_read(
     detector, sequences = _detector(arguments), sequences or []
     sources = [arguments.input, *(each.source for each in sequences)]
     detections = [detector.file_for(source) for source in sources] if detector else []
-    return [arguments.input, *(each.labels for each in sequences), *detections]
+    files = getattr(arguments, "params_file", [])
+    return [arguments.input, *(each.labels for each in sequences), *detections, *files]
 
 
 def _detector(arguments: Namespace) -> Detector | None:

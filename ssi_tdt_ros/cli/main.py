@@ -12,16 +12,19 @@ from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.one_core import use_one_core
 
 _INTERRUPTED = 130
-_OPTIONAL_MODULES = ("rosbags", "lz4", "zstandard", "ruamel")
+_ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
+# The modules that a ROS workspace may lack, and the packages that bring them.
+_PACKAGES = {"av": "av", **dict.fromkeys(("rosbags", "lz4", "backports", "ruamel"), "rosbags")}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    # Our own one-line errors say what FFmpeg and OpenCV would say in several.
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    # Our own one-line errors say what OpenCV would say in several.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
     for side in ("WIDTH", "HEIGHT"):  # for the formats whose headers we do not read
         os.environ[f"OPENCV_IO_MAX_IMAGE_{side}"] = str(MAX_SIDE)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that drafts are cleared away
+    for number in _ENDING:
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+            signal.signal(number, _interrupt)
     logging.basicConfig(format="ssi-tdt: %(message)s")
     use_one_core()
     from ssi_tdt_ros.cli.arguments import parse
@@ -29,15 +32,23 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parse(sys.argv[1:] if argv is None else argv)
     try:
         importlib.import_module(f"ssi_tdt_ros.cli.{arguments.command}").run(arguments)
+        sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED
     except (InputError, OSError) as error:
         return _fail(str(error))
     except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] not in _OPTIONAL_MODULES:
+        if (package := _PACKAGES.get((error.name or "").partition(".")[0])) is None:
             raise
-        return _fail("bags need more packages: pip install rosbags lz4 zstandard")
+        return _fail(f"this needs one more package: pip install {package}")
     return 0
+
+
+def _interrupt(*_: object) -> None:
+    """A second signal must not cut short the clearing away of drafts."""
+    for number in _ENDING:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 def _fail(message: str) -> int:

@@ -3,8 +3,8 @@
 from argparse import Namespace
 from contextlib import ExitStack
 
-from ssi_tdt_ros.cli.console import progress
 from ssi_tdt_ros.cli.inputs import files_read, recording_of
+from ssi_tdt_ros.evaluation.progress import progress
 from ssi_tdt_ros.nodes.entry import ros_node
 from ssi_tdt_ros.recordings.frames import CutOffError
 from ssi_tdt_ros.recordings.outputs import check_outputs
@@ -23,9 +23,7 @@ def run(arguments: Namespace) -> None:
             from ssi_tdt_ros.recordings.bag_writer import new_bag
 
             bag = stack.enter_context(new_bag(arguments.record))
-        replay = Replay(
-            node, executor, arguments.tracker, arguments.clock, bag, bool(arguments.detections)
-        )
+        replay = Replay(node, executor, arguments.tracker, arguments.clock, bag, recording)
         frames = progress(
             recording.between(arguments.start, arguments.end), recording.count, "frame"
         )

@@ -6,11 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from ssi_tdt_ros.evaluation import page
-from ssi_tdt_ros.evaluation.report import TIMELINE_SIZE
+from ssi_tdt_ros.evaluation.charts import TIMELINE, chart
+from ssi_tdt_ros.evaluation.makers import seeded
+from ssi_tdt_ros.evaluation.page import Heading, Part, Table, page
 from ssi_tdt_ros.evaluation.scores import scores
 from ssi_tdt_ros.evaluation.sequences import LabelledSequence
-from ssi_tdt_ros.evaluation.trials import Plan, Runs, seeded
+from ssi_tdt_ros.evaluation.trials import Plan, Runs
 from ssi_tdt_ros.tracking import Settings
 from ssi_tdt_ros.tracking.settings import VARIANTS
 
@@ -47,21 +48,21 @@ class Ablation:
         return rows
 
     def html(self, title: str) -> str:
-        return page.page(title, [page.table(self.rows()), *self._error_plots()])
+        return page(title, [Table(self.rows()), *self._error_plots()])
 
-    def _error_plots(self) -> Iterator[str]:
+    def _error_plots(self) -> Iterator[Part]:
         for sequence, starts in self._runs.items():
             curves = {}
             for variant in VARIANTS:
                 errors = np.median([runs[variant].centre_errors for runs in starts], axis=0)
                 curves[variant] = np.arange(len(errors)), errors
-            yield page.text("h2", sequence.name)
-            yield page.plot(
+            yield Heading(sequence.name)
+            yield chart(
                 curves,
                 "frame",
                 "median centre error (px)",
                 y_max=MAX_PLOTTED_ERROR,
-                size=TIMELINE_SIZE,
+                size=TIMELINE,
             )
 
 

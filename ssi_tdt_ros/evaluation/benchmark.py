@@ -3,16 +3,18 @@
 import platform
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import cv2
 import numpy as np
 
+from ssi_tdt_ros.evaluation.makers import seeded
+from ssi_tdt_ros.evaluation.progress import progress
 from ssi_tdt_ros.evaluation.running import AnyTracker
 from ssi_tdt_ros.evaluation.scores import Run, followed, update_milliseconds
 from ssi_tdt_ros.evaluation.sequences import LabelledSequence
-from ssi_tdt_ros.evaluation.trials import Plan, evaluate, seeded
+from ssi_tdt_ros.evaluation.trials import Plan, evaluate
 from ssi_tdt_ros.tracking import Settings
 
 REFERENCES = ("csrt", "nanotrack")
@@ -33,7 +35,7 @@ class StageClock:
 
 
 def benchmark(
-    sequences: Iterable[LabelledSequence],
+    sequences: Sequence[LabelledSequence],
     settings: Settings,
     peers: Mapping[str, Callable[[int], AnyTracker]],
 ) -> tuple[dict[str, dict[str, float]], dict[str, float]]:
@@ -41,11 +43,10 @@ def benchmark(
     clock = StageClock()
     runs: dict[str, list[Run]] = defaultdict(list)
     ours = {settings.variant: partial(seeded, settings, on_stage=clock)}
-    plan = Plan({**ours, **peers})
-    for sequence in sequences:  # one at a time: a crowd's runs would share the caches
-        for _, answers in evaluate(plan, [sequence]):
-            for name, each in answers.items():
-                runs[name] += each
+    plan = Plan({**ours, **peers}, one_by_one=True)
+    for _, answers in progress(evaluate(plan, sequences), len(sequences), "sequence"):
+        for name, each in answers.items():
+            runs[name] += each
     figures = {name: _figures(each) for name, each in runs.items()}
     for name in (each for each in REFERENCES if each in figures):
         unit = figures[name]["mean_ms"]

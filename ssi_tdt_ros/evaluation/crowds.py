@@ -10,10 +10,9 @@ import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.evaluation.labels import Labels
+from ssi_tdt_ros.evaluation.labels import HIDDEN_BELOW, Labels
 from ssi_tdt_ros.recordings.table import read_table
 
-HIDDEN_BELOW = 0.25  # of the person is visible
 START_VISIBLE, START_WIDTH = 0.9, 20  # pixels
 MIN_RUN_SECONDS = 2.0
 LEAVING_SECONDS = 1.0  # a run goes on for this long after its person has left by a side
@@ -72,13 +71,15 @@ class Crowd(NamedTuple):
 def read_crowd(path: Path) -> Crowd:
     """From rows of frame, id, x, y, w, h and, if given, counts, class and visible share."""
     table = read_table(path)
-    rows = np.array([[float(row.number(column)) for column in range(10)] for row in table.rows])
+    rows = np.full((len(table), 10), np.nan)
+    columns = [column for column in range(10) if column < 6 or column in table.numeric_columns()]
+    rows[:, columns] = table.numbers(columns)
     whole = (rows[:, :2] == np.round(rows[:, :2])).all(axis=1) & (rows[:, 0] >= 1)
     if not (usable := whole & np.isfinite(rows[:, :6]).all(axis=1)).all():
-        raise table.rows[usable.argmin()].error("expected frame (from 1), id, x, y, w, h")
+        raise table[int(usable.argmin())].error("expected frame (from 1), id, x, y, w, h")
     _, once = np.unique(rows[:, :2], axis=0, return_index=True)
     if len(once) < len(rows):
-        again = table.rows[np.setdiff1d(np.arange(len(rows)), once)[0]]
+        again = table[np.setdiff1d(np.arange(len(rows)), once)[0]]
         raise again.error("this person has a row for this frame already")
     rows = rows[once]  # in the order of the frames
     rows = rows[rows[:, 4:6].min(axis=1) > 0]
@@ -99,7 +100,7 @@ def read_people(path: Path) -> list[Person]:
     named = [table.column(name) for name in Person._fields]
     columns = [column for column in named if column is not None] if None not in named else range(3)
     people = []
-    for row in table.rows:
+    for row in table:
         values = [float(row.number(column)) for column in columns]
         if not all(value.is_integer() for value in values) or not 1 <= values[1] <= values[2] < 1e7:
             raise row.error("expected id, first, last: whole numbers, with frames from 1")

@@ -40,7 +40,7 @@ class Peer:
         except AttributeError:
             raise InputError(
                 f"this OpenCV has no {name}: uninstall every opencv-* package, since they "
-                "overwrite each other, then install this project again with its [peers] extra"
+                "overwrite each other, then pip install opencv-contrib-python-headless"
             ) from None
         self._name = name
         self._box = Box(0, 0, 0, 0)
@@ -61,6 +61,17 @@ class Peer:
         if found:
             self._box = Box(*map(float, box))
         return Estimate(self._box, float(found), State.TRACKING if found else State.LOST)
+
+
+class Refusal:
+    """Stands for a peer that would not start."""
+
+    def init(self, image: Array, box: Iterable[float], stamp: float | None = None) -> Estimate:
+        self._estimate = Estimate(Box(*box), 0.0, State.LOST)
+        return self._estimate
+
+    def update(self, image: Array, stamp: float | None = None) -> Estimate:
+        return self._estimate
 
 
 def _as_bgr(image: Array) -> Array:

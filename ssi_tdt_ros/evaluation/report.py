@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
 
 import numpy as np
 
-from ssi_tdt_ros.evaluation import page
+from ssi_tdt_ros.evaluation.benchmarks import own_scores
+from ssi_tdt_ros.evaluation.charts import TIMELINE, chart
 from ssi_tdt_ros.evaluation.comparison import COMPARED, Difference, paired_differences
+from ssi_tdt_ros.evaluation.page import Chart, Heading, Part, Table, Text, page
 from ssi_tdt_ros.evaluation.scores import (
     ERROR_THRESHOLDS,
-    ON_TARGET,
     OVERLAP_THRESHOLDS,
     PRECISION_AT,
     Run,
@@ -21,11 +21,12 @@ from ssi_tdt_ros.evaluation.scores import (
 )
 from ssi_tdt_ros.evaluation.sequences import LabelledSequence
 from ssi_tdt_ros.evaluation.trials import Runs
-from ssi_tdt_ros.tracking import Box
-from ssi_tdt_ros.tracking.drawing import STATE_COLOURS, displayable, draw_box
 
-BREAKS_SHOWN = 3  # for each tracker and sequence
-TIMELINE_SIZE = (980, 190)
+SAME_BOX, FEWEST_SAME = 0.999, 10  # IoU; frames
+_KEY = (
+    "In the pictures, the label is white and the answer has its state's colour. "
+    "Where two trackers part, the first one's box is blue."
+)
 
 Evaluation = Sequence[tuple[LabelledSequence, Runs]]
 
@@ -36,12 +37,18 @@ def runs_by_tracker(evaluation: Evaluation) -> dict[str, list[Run]]:
     }
 
 
+def all_scores(runs: Sequence[Run]) -> dict[str, float]:
+    return scores(runs) | own_scores(runs)
+
+
 def score_rows(heading: str, runs: Mapping[str, Sequence[Run]]) -> list[list[str]]:
     """A header and one row of scores for each name."""
-    values = {name: scores(each) for name, each in runs.items()}
-    rows = [[heading, *next(iter(values.values()))]]
+    values = {name: all_scores(each) for name, each in runs.items()}
+    columns = list(dict.fromkeys(score for row in values.values() for score in row))
+    rows = [[heading, *columns]]
     for name, row in values.items():
-        rows.append([name, *("-" if math.isnan(v) else f"{v:.3f}" for v in row.values())])
+        cells = (row.get(score, math.nan) for score in columns)
+        rows.append([name, *("-" if math.isnan(cell) else f"{cell:.3f}" for cell in cells)])
     return rows
 
 
@@ -66,14 +73,45 @@ def difference_rows(evaluation: Evaluation) -> list[list[str]]:
     return [[f"less {next(iter(evaluation[0][1]))}", *COMPARED], *rows] if rows else []
 
 
-def reliability_plot(runs: Sequence[Run]) -> str:
+def parting_rows(evaluation: Evaluation) -> list[list[str]]:
+    """A header and the frames where each other tracker parts from the first, the longest first."""
+    found = [
+        (each.first - each.last, [name, sequence.name, str(each.first), str(each.last)])
+        for sequence, runs in evaluation
+        for name, starts in runs.items()
+        for each in starts[0].partings
+    ]
+    header = [f"parts from {next(iter(evaluation[0][1]))}", "in", "from frame", "to frame"]
+    return [header, *(row for _, row in sorted(found))] if found else []
+
+
+def cautions(evaluation: Evaluation) -> Iterator[str]:
+    """Where the labels are a tracker's own output, and so flatter it."""
+    for sequence, runs in evaluation:
+        truth = next(iter(runs.values()))[0].truth
+        same = [
+            name
+            for name, (run, *_) in runs.items()
+            if len(fits := run.overlaps[run.truth.present]) >= FEWEST_SAME
+            and (fits > SAME_BOX).mean() > 0.9
+        ]
+        if truth.filled:
+            yield (
+                f"{truth.filled} labels in {sequence.labels} are a tracker's own output, so the "
+                "scores flatter it; --drawn-only leaves those out"
+            )
+        elif same:
+            yield f"{sequence.labels} repeats the boxes of {same[0]}: is it a tracker's own output?"
+
+
+def reliability_chart(runs: Sequence[Run]) -> Chart:
     said, was, _ = reliability(runs)
     ideal = np.array([0.0, 1.0])
     curves = {"measured": (said, was), "ideal": (ideal, ideal)}
-    return page.plot(curves, "confidence", "share of frames on the target")
+    return chart(curves, "confidence", "share of frames on the target")
 
 
-def evaluation_report(title: str, evaluation: Evaluation) -> str:
+def evaluation_report(title: str, evaluation: Evaluation, notes: Sequence[str]) -> str:
     trackers = runs_by_tracker(evaluation)
     success, precision = {}, {}
     for name, runs in trackers.items():
@@ -81,62 +119,29 @@ def evaluation_report(title: str, evaluation: Evaluation) -> str:
         success[f"{name} {curve.mean():.3f}"] = OVERLAP_THRESHOLDS, curve
         curve = np.mean([precision_curve(run) for run in runs], axis=0)
         precision[f"{name} {curve[PRECISION_AT]:.3f}"] = ERROR_THRESHOLDS, curve
-    parts = [
-        page.table(score_rows("tracker", trackers)),
-        page.table(difference_rows(evaluation)),
-        page.plot(success, "overlap threshold", "success"),
-        page.plot(precision, "centre error threshold (px)", "precision"),
-        reliability_plot(next(iter(trackers.values()))),
-        page.text(
-            "p", "In the pictures, the label is white and the answer has its state's colour."
-        ),
+    parts: list[Part] = [
+        *(Text(note, is_alert=True) for note in notes),
+        Table(score_rows("tracker", trackers)),
+        Table(difference_rows(evaluation)),
+        chart(success, "overlap threshold", "success"),
+        chart(precision, "centre error threshold (px)", "precision"),
+        reliability_chart(next(iter(trackers.values()))),
+        Text(_KEY),
     ]
     for sequence, runs_of in evaluation:
         answers = {name: starts[0] for name, starts in runs_of.items()}
-        parts += [
-            page.text("h2", sequence.name),
-            page.table(score_rows("tracker", runs_of)),
-            _timeline(answers),
-            "<div>",
-            *_break_pictures(sequence, answers),
-            "</div>",
-        ]
-    return page.page(title, parts)
+        parts += Heading(sequence.name), Table(score_rows("tracker", runs_of)), _timeline(answers)
+        parts += (s.picture for run in answers.values() for s in run.breaks if s.picture)
+        parts.append(Table(parting_rows([(sequence, runs_of)])))
+        parts += (s.picture for run in answers.values() for s in run.partings if s.picture)
+    return page(title, parts)
 
 
-def _timeline(answers: Mapping[str, Run]) -> str:
+def _timeline(answers: Mapping[str, Run]) -> Chart:
     first_name, first = next(iter(answers.items()))
     frames = np.array([result.frame for result in first.results])
     curves = {f"{first_name} confidence": (frames, first.confidence)}
     for name, run in answers.items():
         curves[f"{name} overlap"] = frames, np.where(run.truth.labelled, run.overlaps, np.nan)
     states = [result.estimate.state for result in first.results]
-    return page.plot(curves, "frame", "overlap, confidence", size=TIMELINE_SIZE, states=states)
-
-
-def breaks(run: Run) -> list[int]:
-    """The rows where the longest failures begin: off a present target, or on an absent one."""
-    rows = np.flatnonzero(run.truth.labelled)
-    held = run.tracking & (run.overlaps >= ON_TARGET)
-    failing = np.where(run.truth.present, ~held, run.tracking & ~held)[rows]
-    starts, ends = np.flatnonzero(np.diff(np.r_[0, failing, 0])).reshape(-1, 2).T
-    return sorted(rows[starts[np.argsort(starts - ends, kind="stable")[:BREAKS_SHOWN]]].tolist())
-
-
-def _break_pictures(sequence: LabelledSequence, answers: Mapping[str, Run]) -> Iterator[str]:
-    wanted: dict[int, list[tuple[str, int]]] = {}
-    for name, run in answers.items():
-        for row in breaks(run):
-            wanted.setdefault(run.results[row].frame or 0, []).append((name, row))
-    for frame in islice(sequence.open().frames(), max(wanted, default=-1) + 1):
-        for name, row in wanted.get(frame.index, ()):
-            run, canvas = answers[name], displayable(frame.image)
-            estimate = run.results[row].estimate
-            if run.truth.present[row]:
-                draw_box(canvas, Box(*run.truth.boxes[row]), (255, 255, 255))
-            if np.isfinite(estimate.box).all():
-                draw_box(canvas, estimate.box, STATE_COLOURS[estimate.state])
-            fit = f"overlap {run.overlaps[row]:.2f}" if run.truth.present[row] else "target absent"
-            yield page.thumbnail(
-                canvas, f"{name}, frame {frame.index}: {estimate.state.name}, {fit}"
-            )
+    return chart(curves, "frame", "overlap, confidence", size=TIMELINE, states=states)

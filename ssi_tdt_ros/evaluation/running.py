@@ -5,21 +5,18 @@ import multiprocessing
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
 from typing import Protocol, TypeVar
-
-import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.messages import NANOSECONDS
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.evaluation.labels import Truth, nearest_frames
-from ssi_tdt_ros.evaluation.scores import Run
-from ssi_tdt_ros.evaluation.sequences import LabelledSequence
 from ssi_tdt_ros.one_core import use_one_core
-from ssi_tdt_ros.recordings.frames import Frame
-from ssi_tdt_ros.recordings.results import NO_ANSWER, Result
-from ssi_tdt_ros.tracking import Estimate, Tracker
-from ssi_tdt_ros.tracking.timeline import Timeline
+from ssi_tdt_ros.recordings.frames import Frame, Omissions
+from ssi_tdt_ros.recordings.results import Result
+from ssi_tdt_ros.recordings.sensors import Sensors
+from ssi_tdt_ros.tracking import Estimate, State, Tracker
+from ssi_tdt_ros.tracking.picture import Picture
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
@@ -32,62 +29,53 @@ class AnyTracker(Protocol):
 
 
 def answer(
-    tracker: AnyTracker, frame: Frame, seconds: float, box: Iterable[float] | None = None
+    tracker: AnyTracker, frame: Frame, depth: Array | None, box: Iterable[float] | None = None
 ) -> Result:
     """The tracker's answer to a frame, timed. Given a box, it starts there."""
     image, began = frame.image, time.perf_counter()
+    more = {"depth": depth} if isinstance(tracker, Tracker) else {}
     if box is None:
-        offer(tracker, frame, seconds)
-        estimate = tracker.update(image, seconds)
+        offer(tracker, frame)
+        estimate = tracker.update(image, frame.seconds, **more)
     else:
-        estimate = tracker.init(image, box, seconds)
-        offer(tracker, frame, seconds)
+        estimate = tracker.init(image, box, frame.seconds, **more)
+        offer(tracker, frame)
     return Result(frame.index, frame.stamp, estimate, time.perf_counter() - began)
 
 
-def offer(tracker: AnyTracker, frame: Frame, seconds: float) -> None:
+def unanswered(frame: Frame, last: Result) -> Result:
+    """For a frame that cannot be read."""
+    state = max(last.estimate.state, State.UNCERTAIN)
+    return Result(frame.index, frame.stamp, Estimate(last.estimate.box, 0.0, state))
+
+
+def offer(tracker: AnyTracker, frame: Frame) -> None:
     """The detections that came before this frame. Peers take none."""
     if isinstance(tracker, Tracker):
         for stamp, rows in frame.offers:
-            when = None if stamp is None else seconds + (stamp - frame.stamp) / NANOSECONDS
+            when = None if stamp is None else frame.seconds + (stamp - frame.stamp) / NANOSECONDS
             tracker.offer(rows, when)
 
 
 def track_frames(
-    tracker: AnyTracker, frames: Iterable[Frame], box: Iterable[float]
-) -> Iterator[tuple[Frame, Result]]:
-    timeline = Timeline()
-    for count, frame in enumerate(frames):
-        yield frame, answer(tracker, frame, timeline.advance(frame.stamp), None if count else box)
-
-
-def stamps_and_truth(sequence: LabelledSequence) -> tuple[list[int], Truth]:
-    labels = sequence.read_labels()
-    labels.first_box()  # there must be one
-    stamps = [frame.stamp for frame in sequence.open().frames()]
-    return stamps, labels.align(stamps)
-
-
-def earlier_run(sequence: LabelledSequence, results: Sequence[Result]) -> Run:
-    """Results made earlier. A frame that has none counts as lost, as it would on a robot."""
-    stamps, truth = stamps_and_truth(sequence)
-    if any(result.frame is None for result in results):
-        rows = nearest_frames([result.stamp for result in results], stamps)
-    else:
-        rows = np.array([result.frame for result in results])
-    known = {int(row): result for row, result in zip(rows, results, strict=True)}
-    if not known or min(known) < 0 or max(known) >= len(stamps):
-        raise InputError(
-            f"the {len(results)} results are not of the {len(stamps)} frames of {sequence.name}: "
-            "their stamps or frame numbers lie outside it"
-        )
-    first = int(truth.present.argmax())
-    end = sequence.person.last if sequence.person else len(stamps)
-    filled = [
-        Result(row, stamps[row], known[row].estimate if row in known else NO_ANSWER)
-        for row in range(first, end)
-    ]
-    return Run(filled, truth[first:end])
+    tracker: AnyTracker, frames: Iterable[Frame], box: Iterable[float], sensors: Sensors
+) -> Iterator[tuple[Frame, Picture | None, Result]]:
+    """A frame that cannot be read has no picture. The first must have one."""
+    result = None
+    with closing(Omissions()) as omissions:
+        for frame in frames:
+            sensors.take(frame)
+            try:
+                picture = Picture.of(frame.image)
+            except InputError as error:
+                if result is None:
+                    raise
+                omissions.note(frame, error)
+                offer(tracker, frame)
+                yield frame, None, (result := unanswered(frame, result))
+            else:
+                result = answer(tracker, frame, sensors.depth(frame), None if result else box)
+                yield frame, picture, result
 
 
 def _start_worker() -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.messages import NANOSECONDS
 from ssi_tdt_ros.evaluation.labels import Truth
+from ssi_tdt_ros.evaluation.stretches import Stretch
 from ssi_tdt_ros.recordings.results import Result
 from ssi_tdt_ros.tracking import State
 
@@ -38,6 +39,10 @@ class Run:
 
     results: Sequence[Result]
     truth: Truth
+    breaks: Sequence[Stretch] = ()  # the longest, in which it was off a present target or misled
+    partings: Sequence[Stretch] = ()  # and in which it differed from the first tracker
+    benchmark: str = ""  # whose own scores apply
+    size: tuple[int, int] = (0, 0)  # of the frames
 
     @cached_property
     def boxes(self) -> Array:
@@ -130,6 +135,7 @@ def calibration_error(runs: Sequence[Run]) -> float:
 def update_milliseconds(runs: Sequence[Run]) -> Array:
     """Of every update; one NaN if there was none."""
     milliseconds: Array = 1000 * np.concatenate([run.update_seconds for run in runs])
+    milliseconds = milliseconds[np.isfinite(milliseconds)]
     return milliseconds if len(milliseconds) else np.array([np.nan])
 
 

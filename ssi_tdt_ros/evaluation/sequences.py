@@ -1,19 +1,23 @@
 """Labelled sequences, found in the layouts of the public benchmarks."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from ssi_tdt_ros.camera.messages import NANOSECONDS
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.crowds import Person, read_crowd, read_people, stated_fps
-from ssi_tdt_ros.evaluation.labels import Labels, read_labels
+from ssi_tdt_ros.evaluation.label_files import read_labels
+from ssi_tdt_ros.evaluation.labels import Labels
 from ssi_tdt_ros.recordings.detections import Detected, Detector
 from ssi_tdt_ros.recordings.folder import ImageFiles
-from ssi_tdt_ros.recordings.frames import Recording, natural_key, visible_files
-from ssi_tdt_ros.recordings.opening import images_in, open_recording
+from ssi_tdt_ros.recordings.frames import Recording, in_order, visible_files
+from ssi_tdt_ros.recordings.opening import images_in, is_bag, open_recording
 
 _LABEL_NAME = re.compile(r"(?:groundtruth(?:_rect)?|gt)(?:[._](\d+))?\.(?:txt|csv)", re.IGNORECASE)
 _MAX_DEPTH = 3  # LaSOT has a folder for each class; GOT-10k one for each split
@@ -25,7 +29,11 @@ _OTB_RANGES = {
     "freeman3": (1, 460),
     "freeman4": (1, 283),
 }
+_TIGER1_LABELS, _TIGER1_SKIPPED = 354, 5  # OTB's toolkit starts on the sixth
+_BENCHMARK_FILES = {"full_occlusion.txt": "lasot", "cover.label": "got10k"}
 _UAV_ENTRY = re.compile(r"'name',\s*'([^']+)'.*?'startFrame',\s*(\d+).*?'endFrame',\s*(\d+)")
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -38,15 +46,33 @@ class LabelledSequence:
     image_range: tuple[int, int] | None = None  # first and last, from 1
     person: Person | None = None  # where the labels are those of a crowd
     detector: Detector | None = None
+    depth: str | None = None  # the bag's topic
+    drawn_only: bool = False
 
-    def read_labels(self) -> Labels:
+    @property
+    def benchmark(self) -> str:
+        """Where it has scores of its own."""
+        files = _BENCHMARK_FILES.items()
+        return next((name for file, name in files if self.labels.with_name(file).exists()), "")
+
+    def results_in(self, path: Path) -> Path:
+        return path / f"{self.name}.csv" if holds_results(path) else path
+
+    def read_labels(self, recording: Recording | None = None) -> Labels:
         """By frame number or by row."""
         if self.person is not None:
             return read_crowd(self.labels).labels_of(self.person)
-        labels = read_labels(self.labels)
-        if labels.stamps is None:
-            return labels
-        return labels.by_frame([frame.stamp for frame in self.open().frames()])
+        labels, recording = read_labels(self.labels), recording or self.open()
+        if labels.stamps is not None:
+            labels = labels.by_frame(recording.stamps())
+        elif labels.frames is None and len(labels.boxes) == 1 < (recording.count or 0):
+            raise InputError(f"{self.labels} has only the first box, as a test set's labels do")
+        if (
+            self.labels.parent.resolve().name.lower() == "tiger1"
+            and len(labels.boxes) == _TIGER1_LABELS
+        ):
+            labels = labels.without(np.arange(_TIGER1_LABELS) < _TIGER1_SKIPPED)
+        return labels.without(labels.flags("filled")) if self.drawn_only else labels
 
     def open(self) -> Recording:
         frames = self._open_frames()
@@ -54,9 +80,14 @@ class LabelledSequence:
 
     def _open_frames(self) -> Recording:
         if self.image_range is None:
-            return open_recording(self.source, self.topic, self.fps)
+            return open_recording(self.source, self.topic, self.fps, self.depth)
         first, last = self.image_range
         return ImageFiles(images_in(self.source)[first - 1 : last], self.fps)
+
+
+def holds_results(path: Path) -> bool:
+    """Whether it is a folder with a result file for each sequence."""
+    return path.is_dir() and not is_bag(path)
 
 
 def find_sequences(
@@ -68,6 +99,8 @@ def find_sequences(
         return [LabelledSequence(path.resolve().name, path, labels, topic, fps)]
     if not path.is_dir():
         raise InputError(f"{path} has no labels; name a label file with --labels")
+    if path.resolve().parent.name == "anno":
+        return list(_uav123(path.resolve().parents[1], [path.resolve().name], fps))
     found = list(_search(path, topic, fps, _MAX_DEPTH))
     if not found:
         raise InputError(
@@ -91,7 +124,10 @@ def _search(
     folder: Path, topic: str | None, fps: float | None, depth: int
 ) -> Iterator[LabelledSequence]:
     if (folder / "anno").is_dir() and (folder / "data_seq").is_dir():
-        yield from _uav123(folder, fps)
+        versions = [each.name for each in in_order((folder / "anno").iterdir()) if each.is_dir()]
+        if len(versions) > 1:
+            _log.warning("the means mix %s; to score one, name anno/NAME", " and ".join(versions))
+        yield from _uav123(folder, versions, fps)
         return
     if (folder / "gt" / "gt.txt").is_file():
         yield from _crowd(folder, folder / "gt" / "gt.txt", topic, fps)
@@ -108,9 +144,12 @@ def _search(
         image_range = _otb_range(name, folder, file)
         yield LabelledSequence("-".join([name, *target]), folder, file, topic, fps, image_range)
     if not files and depth:
-        for child in sorted(folder.iterdir(), key=natural_key):
-            if child.is_dir() and not child.name.startswith("."):
-                yield from _search(child, topic, fps, depth - 1)
+        for child in in_order(folder.iterdir()):
+            try:
+                if child.is_dir() and not child.name.startswith("."):
+                    yield from list(_search(child, topic, fps, depth - 1))
+            except (InputError, OSError) as error:
+                _log.warning("left out %s: %s", child, error)
 
 
 def _crowd(
@@ -124,9 +163,9 @@ def _crowd(
         if len({person.id for person in people}) < len(people):
             raise InputError(f"{folder / 'runs.csv'} names a person twice; give each one run")
     else:
-        frames = whole.open().between()
-        first = next(frames)
-        later = [frame.stamp - first.stamp for frame in frames]
+        recording = whole.open()
+        first = next(recording.between())
+        later = [stamp - first.stamp for stamp in recording.stamps()[1:]]
         rate = len(later) * NANOSECONDS / max([*later, 1])
         people = read_crowd(labels).people(round(rate, 3), first.image.shape[1], 1 + len(later))
     for person in people:
@@ -141,22 +180,31 @@ def _otb_range(name: str, folder: Path, labels: Path) -> tuple[int, int] | None:
     return (first, last) if as_published and len(images_in(folder)) >= last else None
 
 
-def _uav123(root: Path, fps: float | None) -> Iterator[LabelledSequence]:
+def _uav123(root: Path, versions: list[str], fps: float | None) -> Iterator[LabelledSequence]:
     """Labels and images lie apart, and configSeqs.m cuts the long flights into parts."""
-    for version in sorted(path.name for path in (root / "data_seq").iterdir()):
-        config = root / "configSeqs.m"
-        text = config.read_text(errors="replace") if config.exists() else ""
-        entries = [(name, int(first), int(last)) for name, first, last in _UAV_ENTRY.findall(text)]
+    config = root / "configSeqs.m"
+    text = config.read_text(errors="replace") if config.exists() else ""
+    entries = [(name, int(first), int(last)) for name, first, last in _UAV_ENTRY.findall(text)]
+    found, problems = [], []
+    for version in versions:
+        images = root / "data_seq" / version
+        images = images if images.is_dir() else images.with_name("UAV123")  # UAV20L has none
         rate = fps or (10.0 if "10fps" in version else None)
-        for labels in sorted((root / "anno" / version).glob("*.txt"), key=natural_key):
-            source = root / "data_seq" / version / labels.stem
-            count = len(read_labels(labels).boxes)
+        for labels in visible_files(root / "anno" / version, (".txt",)):
+            source, count = images / labels.stem, len(labels.read_bytes().strip().splitlines())
             spans = [(a, b) for name, a, b in entries if name == labels.stem and b - a + 1 == count]
-            if not source.is_dir():
+            if spans and not source.is_dir():
                 source = source.with_name(re.sub(r"_\d+$", "", labels.stem))
-                if not (spans and source.is_dir()):
-                    raise InputError(
-                        f"{labels} has no image folder of its name, and {config} "
-                        "does not give its frames"
-                    )
-            yield LabelledSequence(labels.stem, source, labels, None, rate, next(iter(spans), None))
+            if source.is_dir():
+                span = next(iter(spans), None)
+                found.append(LabelledSequence(labels.stem, source, labels, None, rate, span))
+            else:
+                problems.append(
+                    f"{labels} has no image folder of its name, and {config} "
+                    "does not give its frames"
+                )
+    if not found:
+        raise InputError(next(iter(problems), f"{root / 'anno'} holds no labels"))
+    for problem in problems:
+        _log.warning("left out a sequence: %s", problem)
+    yield from found

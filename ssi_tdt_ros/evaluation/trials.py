@@ -1,45 +1,34 @@
 """Many runs over one recording, which is decoded once for all of them."""
 
-import re
+import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import cache, partial
 from itertools import product
-from typing import Any, TypeVar
+from pathlib import Path
 
+from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.camera.locator import Locator
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.evaluation.labels import Labels
-from ssi_tdt_ros.evaluation.running import AnyTracker, answer, in_parallel, offer
+from ssi_tdt_ros.evaluation.highlights import Highlights
+from ssi_tdt_ros.evaluation.labels import nearest_frames
+from ssi_tdt_ros.evaluation.peers import Refusal
+from ssi_tdt_ros.evaluation.running import AnyTracker, answer, in_parallel, offer, unanswered
 from ssi_tdt_ros.evaluation.scores import Run
 from ssi_tdt_ros.evaluation.sequences import LabelledSequence
-from ssi_tdt_ros.recordings.frames import Frame
-from ssi_tdt_ros.recordings.results import Result
-from ssi_tdt_ros.tracking import Settings, Tracker
-from ssi_tdt_ros.tracking.history import History
-from ssi_tdt_ros.tracking.parameters import Parameters, parameters_of
-from ssi_tdt_ros.tracking.pipeline import StageEnded
-from ssi_tdt_ros.tracking.settings import SEEDS
-from ssi_tdt_ros.tracking.timeline import Timeline
+from ssi_tdt_ros.recordings.frames import CutOffError, Frame, Omissions, Recording, unreadable
+from ssi_tdt_ros.recordings.results import NO_ANSWER, Result, read_results
+from ssi_tdt_ros.recordings.sensors import Sensors
+from ssi_tdt_ros.tracking import Estimate, Tracker
 
 # Pixels by which each start moves the first box.
 SHIFTS = ((0, 0), (1, 1), (-1, 1), (-1, -1), (1, -1), (2, 0), (0, 2), (-2, 0), (0, -2))
 
-Values = TypeVar("Values", Settings, Parameters)
 Runs = dict[str, list[Run]]  # by tracker, one for each start
 
-
-def seeded(
-    settings: Settings,
-    start: int,
-    on_stage: StageEnded | None = None,
-    parameters: Parameters | None = None,
-) -> Tracker:
-    """Each start has a seed of its own."""
-    settings = replace(settings, seed=(settings.seed + start) % SEEDS)
-    # Nothing corrects these runs, and a crowd's would keep hundreds of copies of each frame.
-    history = None if on_stage else History(0)
-    return Tracker(settings, on_stage, parameters=parameters, history=history)
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -48,102 +37,164 @@ class Plan:
     starts: int = 1
     every: int = 1  # only every so-manyth frame is shown and scored
     shifted: bool = True  # false where the starts differ by a seed
+    earlier: Mapping[str, Path] = field(default_factory=dict)  # results, or folders of NAME.csv
+    earlier_topic: str | None = None
+    pictures: bool = False  # of the highlights
+    one_by_one: bool = False  # for timing: a crowd's runs would share the caches
 
 
-@dataclass
 class _Trials:
     """All the runs of one target."""
 
-    sequence: LabelledSequence
-    labels: Labels
-    plan: Plan
-    _trackers: list[AnyTracker] = field(default_factory=list)
-    _results: list[list[Result]] = field(default_factory=list)
+    def __init__(self, sequence: LabelledSequence, recording: Recording, plan: Plan) -> None:
+        self._sequence, self._plan = sequence, plan
+        self._labels = sequence.read_labels(recording)
+        self._first, self._box = self._labels.first_box()
+        self._last = sequence.person.last - 1 if sequence.person else None
+        self._earlier = [
+            _by_frame(read_results(sequence.results_in(path), plan.earlier_topic), recording)
+            for path in plan.earlier.values()
+        ]
+        self._names = [*plan.earlier, *(n for n in plan.trackers for _ in range(plan.starts))]
+        self._trackers: list[AnyTracker] = []
+        self._results: list[list[Result]] = [[] for _ in self._names]
+        self._highlights = Highlights(self._labels, plan.pictures)
+        self._size = (0, 0)
 
-    def __post_init__(self) -> None:
-        self._first, self._box = self.labels.first_box()
-        self._last = self.sequence.person.last - 1 if self.sequence.person else None
-
-    def see(self, frame: Frame, seconds: float) -> None:
+    def see(self, frame: Frame, depth: Callable[[], Array | None], omissions: Omissions) -> None:
         if self._last is not None and frame.index > self._last:
             self._trackers.clear()
-        elif frame.index == self._first:
-            self._start(frame, seconds)
-        elif (frame.index - self._first) % self.plan.every == 0:
-            for tracker, results in zip(self._trackers, self._results, strict=True):
-                results.append(answer(tracker, frame, seconds))
+        elif frame.index >= self._first and (frame.index - self._first) % self._plan.every == 0:
+            known = (each.get(frame.index, NO_ANSWER) for each in self._earlier)
+            answers = [Result(frame.index, frame.stamp, estimate) for estimate in known]
+            if frame.index == self._first:
+                answers += self._start(frame, depth)
+            else:
+                answers += self._answers(frame, depth, omissions)
+            firsts: dict[str, Estimate] = {}
+            for name, results, result in zip(self._names, self._results, answers, strict=True):
+                results.append(result)
+                firsts.setdefault(name, result.estimate)
+            self._highlights.see(frame, firsts)
         else:
             for tracker in self._trackers:
-                offer(tracker, frame, seconds)
+                offer(tracker, frame)
 
-    def _start(self, frame: Frame, seconds: float) -> None:
-        for new, start in product(self.plan.trackers.values(), range(self.plan.starts)):
-            box = self._box.copy()
-            box[:2] += SHIFTS[start * self.plan.shifted]
-            self._trackers.append(new(start))
-            self._results.append([answer(self._trackers[-1], frame, seconds, box)])
+    def _start(self, frame: Frame, depth: Callable[[], Array | None]) -> Iterator[Result]:
+        if self._plan.trackers or self._sequence.benchmark:
+            self._size = frame.image.shape[1], frame.image.shape[0]
+        for new, start in product(self._plan.trackers.values(), range(self._plan.starts)):
+            box, tracker = self._box.copy(), new(start)
+            box[:2] += SHIFTS[start * self._plan.shifted]
+            try:
+                result = answer(tracker, frame, depth(), box)
+            except InputError as error:
+                if isinstance(tracker, Tracker):
+                    raise
+                _log.warning("%s: %s; it counts as lost throughout", self._sequence.name, error)
+                result = answer(tracker := Refusal(), frame, None, box)
+            self._trackers.append(tracker)
+            yield result
 
-    def runs(self, stamps: Sequence[int]) -> Runs:
-        truth = self.labels.align(stamps)[self._first :: self.plan.every]
-        runs = iter(Run(results, truth[: len(results)]) for results in self._results)
-        return {name: [next(runs) for _ in range(self.plan.starts)] for name in self.plan.trackers}
+    def _answers(
+        self, frame: Frame, depth: Callable[[], Array | None], omissions: Omissions
+    ) -> list[Result]:
+        try:
+            return [answer(tracker, frame, depth()) for tracker in self._trackers]
+        except InputError as error:
+            omissions.note(frame, error)
+            return [unanswered(frame, each[-1]) for each in self._results[len(self._earlier) :]]
+
+    def runs(self, stamps: Sequence[int], is_cut_off: bool) -> Runs:
+        labels = self._labels.before(len(stamps)) if is_cut_off else self._labels
+        truth = labels.align(stamps)[self._first :: self._plan.every]
+        if not self._results[0]:
+            raise InputError("the recording ends before the first labelled frame")
+        if not is_cut_off and any(min(k) < 0 or max(k) >= len(stamps) for k in self._earlier):
+            raise InputError(
+                f"the results are not of these {len(stamps)} frames: "
+                "their stamps or frame numbers lie outside them"
+            )
+        runs, seen = defaultdict(list), self._highlights
+        for name, results in zip(self._names, self._results, strict=True):
+            moments = seen.breaks[name].longest, seen.partings[name].longest
+            benchmark = self._sequence.benchmark if self._plan.every == 1 else ""
+            runs[name].append(Run(results, truth[: len(results)], *moments, benchmark, self._size))
+        return dict(runs)
 
 
-def _by_recording(sequences: Iterable[LabelledSequence]) -> list[list[LabelledSequence]]:
-    groups: dict[object, list[LabelledSequence]] = defaultdict(list)
-    for each in sequences:
-        groups[each.source, each.image_range].append(each)
-    return list(groups.values())
+def _by_frame(results: Sequence[Result], recording: Recording) -> dict[int, Estimate]:
+    if not results:
+        raise InputError("the results hold no frame")
+    if results[0].frame is None:
+        rows = nearest_frames([result.stamp for result in results], recording.stamps()).tolist()
+    else:
+        rows = [result.frame for result in results]
+    return {row: result.estimate for row, result in zip(rows, results, strict=True)}
 
 
 def evaluate(
-    plan: Plan, sequences: Iterable[LabelledSequence], processes: int = 1
+    plan: Plan, sequences: Sequence[LabelledSequence], processes: int = 1
 ) -> Iterator[tuple[LabelledSequence, Runs]]:
-    groups = _by_recording(sequences)
-    outcomes = in_parallel(partial(_run_recording, plan), groups, processes)
-    for group, runs in zip(groups, outcomes, strict=True):
-        yield from zip(group, runs, strict=True)
+    """A sequence that cannot be scored is left out with a warning, unless none can."""
+    groups: dict[object, list[LabelledSequence]] = defaultdict(list)
+    for each in sequences:
+        groups[each if plan.one_by_one else (each.source, each.image_range)].append(each)
+    failures = 0
+    for outcomes in in_parallel(partial(_run_recording, plan), list(groups.values()), processes):
+        for sequence, outcome in outcomes.items():
+            if not isinstance(outcome, str):
+                yield sequence, outcome
+            elif (failures := failures + 1) < len(sequences):
+                _log.warning("left out %s: %s", sequence.name, outcome)
+            else:
+                raise InputError(f"{sequence.name}: {outcome}")
 
 
-def _run_recording(plan: Plan, sequences: Sequence[LabelledSequence]) -> list[Runs]:
-    """For sequences of one recording. Trackers take turns on each frame, so that times compare."""
-    targets = [_Trials(each, each.read_labels(), plan) for each in sequences]
-    timeline, stamps = Timeline(), []
-    for frame in sequences[0].open().frames():
-        stamps.append(frame.stamp)
-        seconds = timeline.advance(frame.stamp)
-        for target in targets:
-            try:
-                target.see(frame, seconds)
-            except InputError as error:
-                raise InputError(f"{target.sequence.name}: {error}") from error
-    return [target.runs(stamps) for target in targets]
+def _run_recording(
+    plan: Plan, sequences: Sequence[LabelledSequence]
+) -> dict[LabelledSequence, Runs | str]:
+    """Each one's runs, or why it has none. Trackers take turns, so that times compare."""
+    outcomes: dict[LabelledSequence, Runs | str] = dict.fromkeys(sequences, "")
+    targets: dict[LabelledSequence, _Trials] = {}
+
+    def attempt(
+        sequence: LabelledSequence, action: Callable[..., object], *given: object
+    ) -> object:
+        try:
+            return action(*given)
+        except (InputError, OSError) as error:
+            outcomes[sequence] = str(error)
+            return targets.pop(sequence, None) and None
+
+    stamps, is_cut_off, sensors = [], False, Sensors(Locator())
+    try:
+        recording = sequences[0].open()
+        for sequence in sequences:
+            if isinstance(trials := attempt(sequence, _Trials, sequence, recording, plan), _Trials):
+                targets[sequence] = trials
+        with closing(Omissions()) as omissions:
+            for frame in _frames(recording, plan, sequences[0]) if targets else ():
+                stamps.append(frame.stamp)
+                sensors.take(frame)
+                depth = cache(partial(sensors.depth, frame))
+                for sequence, trials in list(targets.items()):
+                    attempt(sequence, trials.see, frame, depth, omissions)
+    except CutOffError as error:
+        if not stamps:
+            return dict.fromkeys(sequences, str(error))
+        is_cut_off = True
+        _log.warning("%s; scoring the %d frames that could be read", error, len(stamps))
+    except (InputError, OSError) as error:
+        return dict.fromkeys(sequences, str(error))
+    for sequence, trials in list(targets.items()):
+        if isinstance(runs := attempt(sequence, trials.runs, stamps, is_cut_off), dict):
+            outcomes[sequence] = runs
+    return outcomes
 
 
-def changed(settings: Settings, changes: str) -> Callable[[int], Tracker]:
-    """A maker of trackers with "name=value,…" of the settings or the parameters changed."""
-    given = dict(
-        each.partition("=")[::2]
-        for each in re.split(r"\s*,\s*", re.sub(r"\s*=\s*", "=", changes.strip()))
-    )
-    settings = _with(settings, given)
-    parameters = _with(parameters_of(settings), given)
-    if given:
-        raise InputError(
-            f"there is no setting or parameter {next(iter(given))!r}; expected NAME=VALUE, "
-            "such as variant=tdt"
-        )
-    return partial(seeded, settings, parameters=parameters)
-
-
-def _with(values: Values, given: dict[str, str]) -> Values:
-    """Takes those that it has out of `given`."""
-    for name, old in vars(values).items():
-        if name in given and isinstance(old, str | int | float):
-            text = given.pop(name)
-            try:
-                new: Any = type(old)(text)
-            except ValueError:
-                raise InputError(f"{name} is {text!r}; expected a {type(old).__name__}") from None
-            values = replace(values, **{name: new})
-    return values
+def _frames(recording: Recording, plan: Plan, sequence: LabelledSequence) -> Iterable[Frame]:
+    if plan.trackers or plan.pictures or sequence.benchmark:
+        return recording.frames()
+    load = unreadable("earlier results need no picture")
+    return (Frame(index, stamp, load) for index, stamp in enumerate(recording.stamps()))

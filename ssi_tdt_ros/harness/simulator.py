@@ -15,7 +15,8 @@ from ssi_tdt_ros.nodes.client import InitClient, spin_for, spin_until
 from ssi_tdt_ros.nodes.outputs import image_message
 from ssi_tdt_ros.runtime.steering import Command
 from ssi_tdt_ros.scenes.world import CAMERA_MATRIX, FRAME_SECONDS, SIZE, View, World
-from ssi_tdt_ros.tracking import Box, Estimate, State
+from ssi_tdt_ros.tracking import Estimate
+from ssi_tdt_ros.tracking.messages import estimate_of
 
 START_UP_SECONDS = 60.0
 
@@ -41,13 +42,8 @@ class Simulator:
             self._publish(view)
             due += FRAME_SECONDS
             spin_for(self._executor, max(due - time.monotonic(), FRAME_SECONDS / 2))
-            command, track = self._command or Command(), self._track
-            box = Box(track.x, track.y, track.width, track.height)
-            yield (
-                view,
-                Estimate(box, track.confidence, State(track.state)) if track.id else None,
-                command,
-            )
+            command = self._command or Command()
+            yield view, estimate_of(self._track), command
             self._world.step(*command)
 
     def _start(self) -> None:

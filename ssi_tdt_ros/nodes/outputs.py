@@ -2,23 +2,26 @@
 
 from array import array
 from collections.abc import Mapping
+from functools import cache, partial
+from importlib import import_module
+from itertools import starmap
 from typing import Any
 
 import numpy as np
 from geometry_msgs.msg import Point, PoseStamped, TransformStamped, Vector3
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import Image
-from std_msgs.msg import Bool, Float32, Header
+from std_msgs.msg import Bool, Float32
 from tf2_msgs.msg import TFMessage
-from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesisWithPose
+from vision_msgs.msg import Detection2DArray
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.encodings import encoding_of
 from ssi_tdt_ros.camera.messages import nanoseconds
 from ssi_tdt_ros.msg import Track, TrackArray
 from ssi_tdt_ros.runtime.placing import MotionFilter, Placement
-from ssi_tdt_ros.runtime.session import Answer, Target
-from ssi_tdt_ros.tracking import Box
+from ssi_tdt_ros.runtime.session import Answer
+from ssi_tdt_ros.tracking.messages import Messages
 
 UNKNOWN_VARIANCE = 1e6  # of the orientation: the target is a point
 
@@ -31,14 +34,13 @@ def image_message(image: Array, header: Any, encoding: str | None = None) -> Any
     return message
 
 
-def detection_message(box: Box, score: float, name: str = "") -> Any:
-    result = ObjectHypothesisWithPose()
-    result.hypothesis.class_id, result.hypothesis.score = name, score
-    detection = Detection2D(results=[result])
-    detection.bbox.size_x, detection.bbox.size_y = box.w, box.h
-    centre = detection.bbox.center.position
-    centre.x, centre.y = box.x + box.w / 2, box.y + box.h / 2
-    return detection
+@cache
+def message_type(name: str) -> Any:
+    package, _, kind = name.rpartition("/")
+    return getattr(import_module(package.replace("/", ".")), kind)
+
+
+MESSAGES = Messages(lambda name: message_type(name)())
 
 
 def xyz(kind: Any, values: Any) -> Any:
@@ -64,23 +66,23 @@ class Outputs:
         """The pose goes before the track, on which the follower acts."""
         chosen = answer.selected
         placement = placements[chosen.id] if chosen else Placement()
-        header = Header(stamp=answer.header.stamp, frame_id=placement.frame)
         if placement.point is not None:
-            pose = PoseStamped(header=header)
-            pose.pose.position = xyz(Point, placement.point)
-            self._pose.publish(pose)
-        self._track.publish(_track(answer, chosen, placement))
-        self._confidence.publish(Float32(data=chosen.estimate.confidence if chosen else 0.0))
+            self._pose.publish(
+                pose := MESSAGES.pose(answer.header, placement.frame, placement.point)
+            )
+        track = partial(MESSAGES.track, answer.header, answer.size)
+        self._track.publish(track(chosen, placement.location))
+        if self._confidence.get_subscription_count():
+            self._confidence.publish(Float32(data=chosen.estimate.confidence if chosen else 0.0))
         if chosen and placement.point is not None:
-            self._publish_motion(chosen.id, placement, header)
+            self._publish_motion(chosen.id, placement, pose.header)
+        located = [(each, placements[each.id].location) for each in answer.targets]
         if self._tracks.get_subscription_count():
-            tracks = [_track(answer, each, placements[each.id]) for each in answer.targets]
-            selected = chosen.id if chosen else 0
+            tracks, selected = list(starmap(track, located)), chosen.id if chosen else 0
             self._tracks.publish(TrackArray(header=answer.header, selected=selected, tracks=tracks))
         if self._detections.get_subscription_count():
-            held = sorted((t for t in answer.targets if t.is_tracking), key=lambda t: t != chosen)
-            found = [_detection(answer, each, placements[each.id]) for each in held]
-            self._detections.publish(Detection2DArray(header=answer.header, detections=found))
+            located.sort(key=lambda each: each[0] != chosen)
+            self._detections.publish(MESSAGES.detections(answer.header, located))
 
     def _publish_motion(self, track_id: int, placement: Placement, header: Any) -> None:
         if self._tf is not None:
@@ -99,22 +101,3 @@ class Outputs:
             covariance[:3, :3] = self._filter.covariance[block, block]
             part.covariance = covariance.ravel()
         self._odometry.publish(odometry)
-
-
-def _track(answer: Answer, target: Target | None, placement: Placement) -> Any:
-    track = Track(header=answer.header)
-    track.image_width, track.image_height = answer.size
-    track.bearing, track.range = placement.location.bearing, placement.location.range
-    if target is not None:
-        track.id, track.label, estimate = target
-        track.state, track.confidence = int(estimate.state), estimate.confidence
-        track.x, track.y, track.width, track.height = map(float, estimate.box)
-    return track
-
-
-def _detection(answer: Answer, target: Target, placement: Placement) -> Any:
-    detection = detection_message(target.estimate.box, target.estimate.confidence, target.label)
-    detection.header, detection.id = answer.header, str(target.id)
-    if placement.location.point is not None:
-        detection.results[0].pose.pose.position = xyz(Point, placement.location.point)
-    return detection

@@ -26,7 +26,7 @@ from ssi_tdt_ros.runtime.options import TrackerOptions
 from ssi_tdt_ros.runtime.placing import Placer
 from ssi_tdt_ros.runtime.session import Answer, Session
 from ssi_tdt_ros.tracking import Box, Settings
-from ssi_tdt_ros.tracking.estimate import parse_box
+from ssi_tdt_ros.tracking.estimate import box_in
 
 WATCH_SECONDS = 0.1
 DETECTIONS_QUEUED = 10
@@ -182,14 +182,7 @@ def _initial_box(node: Any) -> Box | None:
         read_only=True,
         dynamic_typing=True,
     )
-    value = node.declare_parameter("initial_box", "", descriptor).value
-    if value is None or value == "":
-        return None
-    try:
-        is_list = hasattr(value, "__len__") and not isinstance(value, str)
-        return parse_box(",".join(map(str, value)) if is_list else str(value))
-    except InputError as error:
-        raise InputError(f"initial_box: {error}") from error
+    return box_in(node.declare_parameter("initial_box", "", descriptor).value)
 
 
 @contextmanager

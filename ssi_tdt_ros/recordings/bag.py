@@ -1,19 +1,33 @@
 """The messages of a ROS 1 or ROS 2 bag, however it was left."""
 
+import logging
+import shutil
+import sqlite3
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import zstandard
 from rosbags import rosbag1, rosbag2
+from rosbags.serde import SerdeError
 from ruamel.yaml import YAML
 
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.recordings.frames import CutOffError, visible_files
 from ssi_tdt_ros.recordings.mcap_salvage import is_cut_off, salvage
-from ssi_tdt_ros.recordings.message_types import ros1_types, ros2_types
+from ssi_tdt_ros.recordings.message_types import TRANSFORMS, ros2_types
+from ssi_tdt_ros.recordings.zstd import zstd
+from ssi_tdt_ros.tracking.messages import DETECTIONS
+
+_log = logging.getLogger(__name__)
+
+
+class Entry(NamedTuple):
+    topic: str
+    time: int  # when it was recorded
+    message: Any  # None if it is damaged
+
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 
@@ -23,10 +37,10 @@ def _blaming(path: Path) -> Iterator[None]:
     """Damage surfaces as whatever the storage, codec or parser underneath happens to raise."""
     try:
         yield
-    except (InputError, OSError):
+    except (InputError, PermissionError):
         raise
     except Exception as error:
-        raise InputError(f"{path} is a damaged bag: {error or type(error).__name__}") from error
+        raise CutOffError(f"{path} is a damaged bag: {error or type(error).__name__}") from error
 
 
 class Bag:
@@ -37,17 +51,28 @@ class Bag:
         self.types: dict[str, str] = {}
         self.counts: dict[str, int] = {}
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
-        self._files = []
+        self._files: list[Path] = []
+        self._damage: list[str] = []  # of the parts that cannot be read at all
         for file in _files_of(path, suffixes):
-            with _blaming(file):
-                self._files.append(self._unpacked(file))
-                for topic, kind, count in _topics(self._files[-1]):
-                    self.types[topic] = kind
-                    self.counts[topic] = self.counts.get(topic, 0) + count
+            try:
+                with _blaming(file):
+                    topics = list(_topics(readable := self._readable(file)))
+            except InputError as error:
+                self._damage.append(str(error))
+                continue
+            self._files.append(readable)
+            for topic, kind, count in topics:
+                self.types[topic] = TRANSFORMS if kind == "tf/msg/tfMessage" else kind
+                self.counts[topic] = self.counts.get(topic, 0) + count
+        if self._damage and not self._files:
+            raise InputError(self._damage[0])
+
+    def topics(self, kinds: tuple[str, ...]) -> list[str]:
+        return sorted(t for t, kind in self.types.items() if kind in kinds and self.counts[t])
 
     def choose(self, topic: str | None, kinds: tuple[str, ...], noun: str) -> str:
         """The one topic of these types, or the named one among several."""
-        fitting = sorted(t for t, kind in self.types.items() if kind in kinds and self.counts[t])
+        fitting = self.topics(kinds)
         if not fitting:
             if cut := [file for file in self._files if is_cut_off(file)]:
                 raise InputError(f"{cut[0]} is cut off before its first whole {noun} message")
@@ -61,23 +86,51 @@ class Bag:
         problem = f"no {noun} topic {topic}" if topic else f"several {noun} topics"
         raise InputError(f"{self.path} has {problem}; choose one of: {', '.join(fitting)}")
 
-    def messages(self, topic: str) -> Iterator[tuple[int, Any]]:
-        """Each message with the time that it was recorded."""
+    def entries(self, *topics: str) -> Iterator[Entry]:
+        """All that can be read, and then an error if a part could not."""
+        damage = list(self._damage)
         for file in self._files:
-            with _blaming(file):
-                for time, payload in _payloads(file, topic):
-                    yield time, _deserialized(file, payload, self.types[topic])
-        for file in filter(is_cut_off, self._files):
-            raise CutOffError(f"{file} is truncated: it was cut off mid-write")
+            try:
+                with _blaming(file):
+                    for topic, time, payload in _payloads(file, topics):
+                        yield Entry(topic, time, _deserialized(file, payload, self.types[topic]))
+            except CutOffError as error:
+                damage.append(str(error))
+            if is_cut_off(file):
+                damage.append(f"{file} is truncated: it was cut off mid-write")
+        if damage:
+            raise CutOffError("; ".join(damage))
 
-    def _unpacked(self, file: Path) -> Path:
-        if file.suffix != ".zstd":
+    def messages(self, topic: str) -> Iterator[tuple[int, Any]]:
+        """Each sound message, with the time that it was recorded."""
+        for _, time, message in self.entries(topic):
+            if message is None:
+                _log.warning("left out a damaged message on %s", topic)
+            else:
+                yield time, message
+
+    def _readable(self, file: Path) -> Path:
+        """The file, or a copy in a form that the readers take."""
+        if not file.exists():
+            raise InputError(f"{file} is named in metadata.yaml but is missing")
+        if file.suffix == ".active":
+            raise InputError(f"{file} is an unfinished ROS 1 bag; mend it with rosbag reindex")
+        journal = file.with_name(f"{file.name}-wal")
+        if file.suffix != ".zstd" and not (journal.exists() and journal.stat().st_size):
             return file
         self._scratch = self._scratch or tempfile.TemporaryDirectory()
-        plain = Path(self._scratch.name) / file.stem
-        with file.open("rb") as source, plain.open("wb") as target:
-            zstandard.ZstdDecompressor().copy_stream(source, target)
-        return plain
+        if file.suffix == ".zstd":
+            plain = Path(self._scratch.name) / file.stem
+            with zstd.open(file) as source, plain.open("wb") as target, suppress(EOFError):
+                shutil.copyfileobj(source, target)
+            return plain
+        # A recorder that was killed leaves its last messages in SQLite's journal.
+        copy = Path(self._scratch.name) / file.name
+        for part in (file, journal):
+            shutil.copyfile(part, copy.with_name(part.name))
+        with closing(sqlite3.connect(copy)) as database:
+            database.execute("PRAGMA journal_mode=DELETE")
+        return copy
 
 
 def _files_of(path: Path, suffixes: tuple[str, ...]) -> list[Path]:
@@ -90,11 +143,7 @@ def _files_of(path: Path, suffixes: tuple[str, ...]) -> list[Path]:
         return [file for file in files if file.with_suffix("") not in files]
     with _blaming(metadata):
         names = YAML(typ="safe").load(metadata)["rosbag2_bagfile_information"]
-        files = [path / Path(name).name for name in names["relative_file_paths"]]
-    for file in files:
-        if not file.exists():
-            raise InputError(f"{file} is named in metadata.yaml but is missing")
-    return files
+        return [path / Path(name).name for name in names["relative_file_paths"]]
 
 
 def _reader(file: Path) -> rosbag1.Reader | rosbag2.Reader:
@@ -109,20 +158,23 @@ def _topics(file: Path) -> Iterator[tuple[str, str, int]]:
         yield from ((each.topic, each.msgtype, each.msgcount) for each in reader.connections)
 
 
-def _payloads(file: Path, topic: str) -> Iterator[tuple[int, bytes]]:
+def _payloads(file: Path, topics: Collection[str]) -> Iterator[tuple[str, int, bytes]]:
     if is_cut_off(file):
-        yield from ((time, data) for name, _, time, data in salvage(file) if name == topic)
+        yield from ((name, time, data) for name, _, time, data in salvage(file) if name in topics)
         return
     with _reader(file) as reader:
-        if connections := [each for each in reader.connections if each.topic == topic]:
-            yield from ((time, data) for _, time, data in reader.messages(connections))
+        if connections := [each for each in reader.connections if each.topic in topics]:
+            yield from ((c.topic, time, data) for c, time, data in reader.messages(connections))
 
 
 def _deserialized(file: Path, payload: bytes, kind: str) -> Any:
-    if file.suffix.lower() == ".bag":
-        if kind not in ros1_types().types:
-            raise InputError(f"{kind} is read from ROS 2 bags only; {file} is of ROS 1")
-        return ros1_types().deserialize_ros1(payload, kind)
-    if payload[:4] == _ZSTD_MAGIC:  # compressed message by message; CDR never starts so
-        payload = zstandard.ZstdDecompressor().decompressobj().decompress(payload)
-    return ros2_types().deserialize_cdr(payload, kind)
+    is_ros1, types = file.suffix.lower() == ".bag", ros2_types()
+    if is_ros1 and kind == DETECTIONS:
+        raise InputError(f"{kind} is read from ROS 2 bags only; {file} is of ROS 1")
+    with suppress(SerdeError, zstd.ZstdError, ValueError, IndexError, AssertionError):
+        if is_ros1:
+            return types.deserialize_cdr(types.ros1_to_cdr(payload, kind), kind)
+        if payload[:4] == _ZSTD_MAGIC:  # compressed message by message; CDR never starts so
+            payload = zstd.decompress(payload)
+        return types.deserialize_cdr(payload, kind)
+    return None

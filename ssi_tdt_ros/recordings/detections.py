@@ -14,6 +14,7 @@ from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.recordings.frames import CutOffError, Frame, Offer, Recording
 from ssi_tdt_ros.recordings.opening import is_bag, open_bag
 from ssi_tdt_ros.recordings.table import read_table
+from ssi_tdt_ros.tracking.messages import DETECTIONS, TRACK
 
 SLACK = 1_000_000  # nanoseconds by which a stamp may have been rounded
 _COLUMNS = (
@@ -47,25 +48,27 @@ class Detected(Recording):
 
     def __init__(self, recording: Recording, path: Path, detector: Detector) -> None:
         self._recording, self._detector, self.count = recording, detector, recording.count
+        self.topic, self.roles = recording.topic, recording.roles
         if (file := detector.file_for(path)) is not None:
             self._by_frame = _read_mot(file, file.stat().st_mtime_ns)
             self._file: Path | None = file
         elif is_bag(path):
-            from ssi_tdt_ros.recordings.message_types import DETECTIONS
-
             self._bag, self._file = open_bag(path), None
             self._topic = self._bag.choose(detector.source, (DETECTIONS,), "detection")
         else:
             raise InputError(f"there is no file of detections {detector.source}, nor one in {path}")
 
-    def frames(self) -> Iterator[Frame]:
+    def read(self) -> Iterator[Frame]:
         return self._from_bag() if self._file is None else self._from_file()
+
+    def stamps(self) -> list[int]:
+        return self._recording.stamps()
 
     def _from_file(self) -> Iterator[Frame]:
         waiting: deque[tuple[int, Offer]] = deque()
         delay, thinning = round(self._detector.delay * NANOSECONDS), _Thinning(self._detector.rate)
         count = 0
-        for count, frame in enumerate(self._recording.frames(), 1):
+        for count, frame in enumerate(self._recording.read(), 1):
             rows = self._by_frame.get(count, [])
             if thinning.keeps(frame.stamp):
                 try:
@@ -81,7 +84,7 @@ class Detected(Recording):
     def _from_bag(self) -> Iterator[Frame]:
         messages = self._arrivals()
         coming = next(messages, None)
-        for frame in self._recording.frames():
+        for frame in self._recording.read():
             while coming is not None and coming[0] <= (frame.recorded or 0):
                 frame.offers.append(coming[1])
                 coming = next(messages, None)
@@ -99,6 +102,20 @@ class Detected(Recording):
                     _log.warning("skipped a message on %s: %s", self._topic, error)
         except CutOffError:
             return  # the images will say so
+
+
+def detector_in(path: Path) -> Detector | None:
+    """A bag's one detection topic, not counting those of our own nodes."""
+    if not is_bag(path):
+        return None
+    bag = open_bag(path)
+    ours = {f"{name.rpartition('/')[0]}/detections" for name in bag.topics((TRACK,))}
+    topics = [
+        name
+        for name in bag.topics((DETECTIONS,))
+        if name not in ours and not name.endswith("tracker/detections")
+    ]
+    return Detector(topics[0]) if len(topics) == 1 else None
 
 
 class _Thinning:
@@ -126,8 +143,7 @@ def _read_mot(path: Path, _modified: int) -> dict[int, list[list[float]]]:
             raise InputError(f"{path} has no column {missing}; expected frame,id,x,y,w,h,score")
         columns = _MOT_COLUMNS
     by_frame: dict[int, list[list[float]]] = {}
-    for row in table.rows:
-        frame, *values = (float(row.number(column)) for column in columns)
+    for row, (frame, *values) in zip(table, table.numbers(columns).tolist(), strict=True):
         if len(row.cells) <= max(columns) or not frame.is_integer() or frame < 1:
             raise row.error("expected frame (from 1), id, x, y, w, h, score")
         by_frame.setdefault(int(frame), []).append(values)

@@ -22,7 +22,7 @@ class ImageFiles(Recording):
         self._files, self._fps = files, fps or DEFAULT_FPS
         self.count = len(files)
 
-    def frames(self) -> Iterator[Frame]:
+    def read(self) -> Iterator[Frame]:
         for index, path in enumerate(self._files):
             yield Frame(index, regular_stamp(index, self._fps), partial(_read, path))
 

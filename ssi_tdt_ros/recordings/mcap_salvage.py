@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 import lz4.frame
-import zstandard
+
+from ssi_tdt_ros.recordings.zstd import zstd
 
 MAGIC = b"\x89MCAP0\r\n"
 _SCHEMA, _CHANNEL, _MESSAGE, _CHUNK = 3, 4, 5, 6
@@ -62,10 +63,10 @@ def _unpacked(chunk: bytes) -> bytes:
         compression = _string(chunk, _CHUNK_HEAD_BYTES)
         packed = chunk[_CHUNK_HEAD_BYTES + 4 + len(compression) + 8 :]
         if compression == "zstd":
-            return zstandard.ZstdDecompressor().decompressobj().decompress(packed)
+            return zstd.ZstdDecompressor().decompress(packed)
         if compression == "lz4":
             return bytes(lz4.frame.LZ4FrameDecompressor().decompress(packed))
-    except (struct.error, zstandard.ZstdError, RuntimeError):
+    except (struct.error, zstd.ZstdError, RuntimeError):
         return b""
     return packed
 

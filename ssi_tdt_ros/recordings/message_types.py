@@ -1,20 +1,23 @@
 """The message types that we read from bags and write to them, with no ROS installed."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
 
+import numpy as np
+from rosbags.interfaces import Nodetype
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
-TRACK = "ssi_tdt_ros/msg/Track"
-DETECTIONS = "vision_msgs/msg/Detection2DArray"
-IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+from ssi_tdt_ros.tracking.messages import DETECTIONS, TRACK, Messages
 
-# A test holds these to the bytes that the generated types give.
-_DEFINITIONS = {
-    TRACK: """uint8 IDLE=0; uint8 TRACKING=1; uint8 UNCERTAIN=2; uint8 LOST=3
-        std_msgs/Header header; uint32 id; string label; uint8 state; float32 confidence
-        float64 x; float64 y; float64 width; float64 height
-        uint32 image_width; uint32 image_height; float32 bearing; float32 range""",
+IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
+TRANSFORMS = "tf2_msgs/msg/TFMessage"
+
+# rosbags does not know these. A test holds them to the bytes that the generated types give.
+_VISION_MSGS = {
     "vision_msgs/msg/Point2D": "float64 x; float64 y",
     "vision_msgs/msg/Pose2D": "Point2D position; float64 theta",
     "vision_msgs/msg/BoundingBox2D": "Pose2D center; float64 size_x; float64 size_y",
@@ -31,11 +34,34 @@ _DEFINITIONS = {
 def ros2_types() -> Typestore:
     store = get_typestore(Stores.EMPTY)
     store.register(get_typestore(Stores.ROS2_JAZZY).fielddefs)
-    for name, fields in _DEFINITIONS.items():
+    for name, fields in _VISION_MSGS.items():
         store.register(get_types_from_msg(fields.replace("; ", "\n"), name))
+    store.register(get_types_from_msg(Path(__file__).with_name("Track.msg").read_text(), TRACK))
     return store
 
 
+def blank(kind: str) -> Any:
+    """A message with every field at its default."""
+    new: Any = ros2_types().types[kind]
+    return new(*(default() for default in _defaults(kind)))
+
+
 @cache
-def ros1_types() -> Typestore:
-    return get_typestore(Stores.ROS1_NOETIC)
+def _defaults(kind: str) -> list[Callable[[], Any]]:
+    defaults: list[Callable[[], Any]] = []
+    for name, description in ros2_types().fielddefs[kind][1]:
+        form, details = description[0], description[1]
+        part: Any = details
+        if form == Nodetype.NAME:
+            defaults.append(partial(blank, part))
+        elif form == Nodetype.BASE:
+            one = kind.endswith("Quaternion") and name == "w"
+            defaults.append(str if part[0] == "string" else partial(int, one))
+        elif part[0][0] == Nodetype.BASE:
+            defaults.append(partial(np.zeros, part[1], part[0][1][0]))
+        else:
+            defaults.append(list)
+    return defaults
+
+
+MESSAGES = Messages(blank)

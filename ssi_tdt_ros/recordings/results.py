@@ -3,15 +3,17 @@
 import math
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import IO, NamedTuple
 
 from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.recordings.opening import is_bag, open_bag
 from ssi_tdt_ros.recordings.table import Row, read_table
 from ssi_tdt_ros.tracking import Box, Estimate, State
+from ssi_tdt_ros.tracking.messages import TRACK, estimate_of
 
 COLUMNS = ("frame", "stamp", "x", "y", "w", "h", "confidence", "state")
+PLACE_COLUMNS = ("bearing", "range", "pose_x", "pose_y", "pose_z")
 NO_ANSWER = Estimate(Box(math.nan, math.nan, math.nan, math.nan), 0.0, State.LOST)
 
 
@@ -28,15 +30,16 @@ def stamp_text(stamp: int) -> str:
 
 
 class CsvWriter:
-    def __init__(self, file: TextIO) -> None:
-        self._file = file
-        print(*COLUMNS, sep=",", file=file)
+    def __init__(self, file: IO[str], has_places: bool = False) -> None:
+        self._file, self._has_places = file, has_places
+        print(*COLUMNS, *PLACE_COLUMNS * has_places, sep=",", file=file)
 
-    def write(self, result: Result) -> None:
+    def write(self, result: Result, place: Iterable[float] = ()) -> None:
         estimate = result.estimate
         numbers = (f"{value:.4f}" for value in (*estimate.box, estimate.confidence))
         cells = (result.frame, stamp_text(result.stamp), *numbers, estimate.state.name)
-        print(*cells, sep=",", file=self._file)
+        more = (f"{value:.4f}" for value in place if self._has_places)
+        print(*cells, *more, sep=",", file=self._file)
 
 
 def read_results(path: Path, topic: str | None = None) -> list[Result]:
@@ -49,7 +52,7 @@ def _from_csv(path: Path) -> Iterable[Result]:
     if missing := [name for name in COLUMNS if name not in table.header]:
         raise InputError(f"{path} is not a result file: it has no column {', '.join(missing)}")
     columns = [table.header.index(name) for name in COLUMNS]
-    return (_result(row, columns) for row in table.rows)
+    return (_result(row, columns) for row in table)
 
 
 def _result(row: Row, columns: list[int]) -> Result:
@@ -65,14 +68,10 @@ def _result(row: Row, columns: list[int]) -> Result:
 
 
 def _from_bag(path: Path, topic: str | None) -> Iterable[Result]:
-    from ssi_tdt_ros.recordings.message_types import TRACK
-
     bag, previous = open_bag(path), None
     for _, track in bag.messages(bag.choose(topic, (TRACK,), "Track")):
         stamp = nanoseconds(track.header.stamp)
         if stamp == previous:  # the LOST that follows the last frame repeats its header
             continue
         previous = stamp
-        box = Box(track.x, track.y, track.width, track.height)
-        estimate = Estimate(box, track.confidence, State(track.state)) if track.id else NO_ANSWER
-        yield Result(None, stamp, estimate)
+        yield Result(None, stamp, estimate_of(track) or NO_ANSWER)

@@ -1,101 +1,145 @@
-"""Video files, read and written."""
+"""A video file as a recording."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import cv2
+import av
+import numpy as np
 
 from ssi_tdt_ros.arrays import Array
-from ssi_tdt_ros.camera.messages import NANOSECONDS
+from ssi_tdt_ros.camera.messages import NANOSECONDS, check_size
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.recordings.frames import CutOffError, Frame, Recording, regular_stamp
+from ssi_tdt_ros.recordings.frames import CutOffError, Frame, Recording, regular_stamp, unreadable
 from ssi_tdt_ros.tracking.timeline import DEFAULT_FPS
 
-VIDEO_SUFFIXES = (".mp4", ".avi", ".mov", ".mkv", ".m4v", ".webm", ".mpg", ".mpeg")
-_CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
-# A frame count is often a guess from the duration, which sound can outlast.
-_MISSING_SECONDS = 1.0
-_MISSING_SHARE = 0.1
+UNKNOWN_COUNT = 2**30  # as an AVI has it that was written to a pipe
+SLACK_SECONDS, SLACK_FRAMES = 0.25, 3  # by which a stated duration may outlast the packets
 
 
 class Video(Recording):
     def __init__(self, path: Path, fps: float | None = None) -> None:
         self._path, self._fps = path, fps
-        capture = self._open()
-        self.count = max(int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0) or None
-        own_fps = capture.get(cv2.CAP_PROP_FPS)
-        self._own_fps = own_fps if own_fps > 0 else DEFAULT_FPS
-        capture.release()
+        with self._open() as stream:
+            self.count = stream.frames if 0 < stream.frames < UNKNOWN_COUNT else None
+            self._own_fps = float(stream.guessed_rate or DEFAULT_FPS)
+            self._tick = stream.time_base * NANOSECONDS
+            # AVI has no times of showing, and FFmpeg's guesses fail where frames are reordered.
+            self._is_avi = stream.container.format.name == "avi"
+            self._has_times = not (self._is_avi and stream.codec_context.has_b_frames)
 
-    def _open(self) -> Any:
-        capture = cv2.VideoCapture(str(self._path.resolve()), cv2.CAP_FFMPEG)
-        if not capture.isOpened():
-            raise InputError(f"{self._path} is damaged, or is not a video, a bag or a folder")
-        capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
-        return capture
-
-    def frames(self) -> Iterator[Frame]:
-        capture, index, stamp = self._open(), 0, 0
+    @contextmanager
+    def _open(self) -> Iterator[Any]:
+        path = self._path
         try:
-            while (image := capture.read()[1]) is not None:
-                # Phones vary their frame rate, so each frame's own time counts.
-                own = round(capture.get(cv2.CAP_PROP_POS_MSEC) * 1e6)
-                if self._fps:
-                    stamp = regular_stamp(index, self._fps)
-                elif own > stamp or index == 0:
-                    stamp = max(own, 0)
+            # A playlist must not lead out of this computer.
+            container = av.open(
+                str(path.resolve()),
+                options={"protocol_whitelist": "file"},
+                metadata_errors="ignore",
+            )
+        except av.FFmpegError as error:
+            with path.open("rb") as file:
+                if file.read(8)[4:] == b"ftyp":
+                    cause = "is damaged or unfinished: the index that an MP4 ends with is missing"
                 else:
-                    stamp += regular_stamp(1, self._own_fps)
-                yield Frame(index, stamp, image.view)
-                index += 1
-        finally:
-            capture.release()
-        if index == 0:
-            raise InputError(f"{self._path} holds no frame that decodes")
-        claimed = self.count or 0
-        reached = index if self._fps else max(index, stamp / NANOSECONDS * self._own_fps)
-        if claimed - reached > min(_MISSING_SECONDS * self._own_fps, 0.4 * claimed) and (
-            claimed - reached > _MISSING_SHARE * claimed
-        ):
-            raise CutOffError(f"{self._path} is damaged: {index} of its {claimed} frames decode")
+                    cause = "is damaged, or is not a video, a bag or a folder"
+            raise InputError(f"{path} {cause}") from error
+        with container:
+            stream: Any = container.streams.best("video")
+            if stream is None:
+                raise InputError(f"{path} holds no video stream")
+            if stream.codec_context is None:
+                raise InputError(f"this PyAV has no decoder for the codec of {path}")
+            check_size(stream.codec_context.width or 1, stream.codec_context.height or 1)
+            stream.codec_context.thread_count = 1
+            yield stream
+
+    def read(self) -> Iterator[Frame]:
+        clock, index, has_picture = _Clock(self._tick, self._own_fps, self._fps), -1, False
+        with self._open() as stream:
+            for packet in self._packets(stream):
+                try:
+                    pictures = [(each.pts, partial(_pixels, each)) for each in packet.decode()]
+                    has_picture |= bool(pictures)
+                except av.FFmpegError:
+                    cause = f"{self._path} has a damaged frame"
+                    pictures = [(packet.pts, unreadable(cause))] * has_picture  # type: ignore[list-item]
+                for time, load in pictures:
+                    index += 1
+                    yield Frame(index, clock.stamp(time if self._has_times else None), load)
+            if not has_picture:
+                codec = stream.codec_context.codec.canonical_name
+                raise InputError(f"{self._path} holds no frame that decodes; its codec is {codec}")
+        if self._missing:
+            raise CutOffError(
+                f"{self._path} is damaged: it is cut off after {index + 1} of its "
+                f"{self.count or index + 1 + self._missing} frames"
+            )
+
+    def stamps(self) -> list[int]:
+        times: list[Any] = []
+        with self._open() as stream:
+            first = None  # nothing decodes that is shown before the first key frame
+            for packet in self._packets(stream):
+                if packet.is_keyframe and first is None:
+                    first = packet
+                if first is not None and packet.size and not packet.is_discard:
+                    times.append(packet.pts if self._has_times else None)
+        if first is not None and None not in times:
+            times = sorted(time for time in times if time >= first.pts)
+        return list(map(_Clock(self._tick, self._own_fps, self._fps).stamp, times))
+
+    def _packets(self, stream: Any) -> Iterable[Any]:
+        """The stream's, and an empty one to end on. Notes how many frames the file lacks."""
+        container, reached, last = stream.container, 0.0, -1
+        try:
+            for packet in container.demux():  # sound can outlast the picture
+                if (time := packet.dts if packet.pts is None else packet.pts) is not None:
+                    reached = max(reached, (time + (packet.duration or 0)) * packet.time_base)
+                if packet.stream is stream and packet.size:
+                    last = packet.dts or 0
+                    yield packet
+        except av.FFmpegError:
+            pass  # what is missing is counted below
+        end = av.Packet()
+        end.stream = stream
+        yield end
+        if self._is_avi:  # FFmpeg shortens its duration to fit the file
+            lacking = ((self.count or 0) - last - 1) * float(stream.time_base)
+        else:
+            lacking = ((container.duration or 0) + min(container.start_time or 0, 0)) / av.time_base
+            lacking -= float(reached)
+        slack = max(SLACK_SECONDS, SLACK_FRAMES / self._own_fps)
+        self._missing = round(lacking * self._own_fps) if lacking > slack else 0
 
 
-class VideoWriter:
-    """Takes its size from the first frame and its rate from the first stamps."""
+class _Clock:
+    """Each frame's own time counts, since phones vary their rate. The first is zero."""
 
-    _FRAMES_FOR_RATE = 8
+    def __init__(self, tick: Any, own_fps: float, fps: float | None) -> None:
+        self._tick, self._own_fps, self._fps = tick, own_fps, fps
+        self._index, self._first = -1, None
 
-    def __init__(self, path: Path) -> None:
-        if path.suffix.lower() not in _CODECS:
-            raise InputError(f"a video's name must end in {', '.join(_CODECS)}; got {path.name}")
-        self._path = path
-        self._writer: Any = None
-        self._size = (0, 0)
-        self._waiting: list[tuple[Array, int]] = []
+    def stamp(self, time: Any) -> int:
+        self._index += 1
+        if self._fps or time is None:
+            return regular_stamp(self._index, self._fps or self._own_fps)
+        self._first = time if self._first is None else self._first
+        stamp: int = round((time - self._first) * self._tick)
+        return stamp
 
-    def write(self, image: Array, stamp: int) -> None:
-        self._waiting.append((image, stamp))
-        if self._writer is not None or len(self._waiting) >= self._FRAMES_FOR_RATE:
-            self._flush()
 
-    def close(self) -> None:
-        if self._waiting:
-            self._flush()
-        if self._writer is not None:
-            self._writer.release()
-
-    def _flush(self) -> None:
-        if self._writer is None:
-            (first, start), (_, end) = self._waiting[0], self._waiting[-1]
-            steps = len(self._waiting) - 1
-            fps = steps * NANOSECONDS / (end - start) if end > start else DEFAULT_FPS
-            self._size = (first.shape[1], first.shape[0])
-            codec = cv2.VideoWriter_fourcc(*_CODECS[self._path.suffix.lower()])
-            rate = min(max(round(fps, 2), 1), 240)
-            self._writer = cv2.VideoWriter(str(self._path), codec, rate, self._size)
-            if not self._writer.isOpened():
-                raise InputError(f"OpenCV cannot write the video {self._path.name}")
-        for image, _ in self._waiting:
-            self._writer.write(cv2.resize(image, self._size))
-        self._waiting.clear()
+def _pixels(frame: Any) -> Array:
+    """As FFmpeg would write it to an image file: upright, and with all its bits."""
+    check_size(frame.width, frame.height)
+    is_deep = frame.format.components[0].bits > 8
+    if frame.format.name.startswith("gray"):
+        image = frame.to_ndarray(format="gray16le" if is_deep else "gray", threads=1)
+    elif is_deep:
+        image = frame.to_ndarray(format="rgb48le", interpolation="BICUBIC", threads=1)[..., ::-1]
+    else:
+        image = frame.to_ndarray(format="bgr24", interpolation="BICUBIC", threads=1)
+    return np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90)))

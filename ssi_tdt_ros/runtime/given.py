@@ -15,13 +15,18 @@ class Unused(NamedTuple):
     )
 
 
-def unknown_names(names: Iterable[str], own: Set[str], siblings: Set[str]) -> Iterator[Unused]:
+def unknown_names(
+    names: Iterable[str],
+    own: Set[str],
+    siblings: Set[str],
+    why: str = "but by another of the nodes",
+) -> Iterator[Unused]:
     """Of the parameters that reached the node. `siblings` are our other nodes' own."""
     names = sorted(
         n for n in set(names) - own - _OF_EVERY_NODE if not n.startswith("qos_overrides")
     )
     if theirs := [name for name in names if name in siblings]:
-        yield Unused(f"{', '.join(theirs)}: not used here, but by another of the nodes", False)
+        yield Unused(f"{', '.join(theirs)}: not used here, {why}", False)
     for name in (name for name in names if name not in siblings):
         (meant,) = get_close_matches(name.lower(), own | siblings, 1, 0.7) or [""]
         hint = f"; did you mean {meant!r}?" if meant else ""
@@ -33,10 +38,10 @@ def misaddressed(
 ) -> Iterator[Unused]:
     """Sections of a parameter file that hold this kind of node's settings under another name."""
     ours, own = {}, own - _OF_EVERY_NODE
-    for key, section in _sections(content):
+    for key, section in sections(content):
         names = set(map(str, section)) - _OF_EVERY_NODE
         # Other packages' nodes have a `distance` or a `base_frame` too.
-        near = {name for name in names if get_close_matches(name, own, 1, 0.85)}
+        near = {name for name in names if get_close_matches(name, own, 1, 0.9)}
         if near and 2 * len(near | (names & siblings)) > len(names):
             ours[key] = sorted(near)
     others = [key for key in ours if not _addresses(key, node)]
@@ -45,12 +50,12 @@ def misaddressed(
         yield Unused(f"{text}; key the file with /**", len(others) == len(ours))
 
 
-def _sections(content: Any, key: str = "") -> Iterator[tuple[str, Mapping[Any, Any]]]:
+def sections(content: Any, key: str = "") -> Iterator[tuple[str, Mapping[Any, Any]]]:
     for name, value in content.items() if isinstance(content, dict) else ():
         if name == "ros__parameters" and isinstance(value, dict):
             yield key, value
         else:
-            yield from _sections(value, f"{key}/{str(name).strip('/')}")
+            yield from sections(value, f"{key}/{str(name).strip('/')}")
 
 
 def _addresses(key: str, node: str) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 
+from ssi_tdt_ros.camera.locator import MAX_DEPTH_AGE
 from ssi_tdt_ros.tracking.settings import Settings, Validated, setting
 
 
@@ -53,7 +54,7 @@ class TrackerOptions(LifecycleOptions, CameraOptions):
         between=(0, 100),
     )
     max_depth_age: float = setting(
-        0.25, "seconds that depth may be older or newer than the image", between=(0, 10)
+        MAX_DEPTH_AGE, "seconds that depth may be older or newer than the image", between=(0, 10)
     )
     image_geometry: str = setting(
         "auto",

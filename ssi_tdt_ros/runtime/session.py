@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ssi_tdt_ros.runtime.history import MessageHistory, picture_of
 from ssi_tdt_ros.tracking import Estimate, Settings, State, Tracker
 from ssi_tdt_ros.tracking.group import update_together
 from ssi_tdt_ros.tracking.management.fellows import SAME_THING_ABOVE
+from ssi_tdt_ros.tracking.messages import Target
 from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pointing import box_around, detection_at
 
@@ -20,16 +21,6 @@ MAX_TARGETS = 16
 MAX_LABEL_CHARACTERS = 256
 MAX_COUNTED_STEP = 1.0  # seconds: a clock that leaps ahead must not use up lost_timeout
 DETECTIONS_SERVE = 1.0  # seconds for which a click may choose among them
-
-
-class Target(NamedTuple):
-    id: int
-    label: str
-    estimate: Estimate
-
-    @property
-    def is_tracking(self) -> bool:
-        return self.estimate.state == State.TRACKING
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,11 @@ import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.tracking.estimate import Box, Estimate, State
+from ssi_tdt_ros.tracking.picture import Picture
 
+Colour = tuple[int, int, int]
+
+WHITE, OTHER_COLOUR = (255, 255, 255), (255, 150, 30)
 STATE_COLOURS = {
     State.TRACKING: (80, 220, 60),
     State.UNCERTAIN: (0, 190, 255),
@@ -23,7 +27,17 @@ def displayable(image: Array) -> Array:
     return result
 
 
-def draw_box(canvas: Array, box: Box, colour: tuple[int, int, int], thin: bool = False) -> None:
+def shrunk(picture: Picture, width: float) -> tuple[Array, float]:
+    """An 8-bit BGR copy that is this wide, and its pixels for each of the picture's."""
+    zoom = width / picture.size[0]
+    size = tuple(max(round(zoom * side), 1) for side in picture.size)
+    factor = int(picture.pixels.shape[1] / width / 2)  # averaging every pixel would be slow
+    pixels = picture.reduced(factor).pixels if factor > 1 else picture.pixels
+    method = cv2.INTER_AREA if pixels.shape[1] > 2 * width else cv2.INTER_LINEAR
+    return displayable(cv2.resize(pixels, size, interpolation=method)), zoom
+
+
+def draw_box(canvas: Array, box: Box, colour: Colour, thin: bool = False) -> None:
     x, y, w, h = (round(value) for value in box)
     cv2.rectangle(
         canvas, (x, y), (x + w, y + h), colour, 1 if thin else max(2, canvas.shape[1] // 320)
@@ -45,7 +59,7 @@ def draw_other(canvas: Array, estimate: Estimate, name: str) -> None:
 def annotate(image: Array, estimate: Estimate | None, label: str = "") -> Array:
     """No estimate means that there is no track."""
     canvas = displayable(image)
-    colour, text = (255, 255, 255), "IDLE"
+    colour, text = WHITE, "IDLE"
     if estimate is not None:
         colour = STATE_COLOURS[estimate.state]
         text = f"{estimate.state.name} {estimate.confidence:.2f} {label}".strip()

@@ -4,7 +4,7 @@ import enum
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ssi_tdt_ros.errors import InputError
 
@@ -45,13 +45,28 @@ def parse_box(text: str) -> Box:
         raise InputError(f"a box is four numbers x,y,w,h; got {text!r}") from None
 
 
+def box_in(value: Any) -> Box | None:
+    """From the parameter initial_box: a list, a text, or nothing."""
+    if value is None or value == "":
+        return None
+    try:
+        is_list = hasattr(value, "__len__") and not isinstance(value, str)
+        return parse_box(",".join(map(str, value)) if is_list else str(value))
+    except InputError as error:
+        raise InputError(f"initial_box: {error}") from error
+
+
+def box_text(box: Iterable[float]) -> str:
+    return ",".join(f"{side:g}" for side in box)
+
+
 def clipped_box(values: Iterable[float], width: int, height: int) -> Box:
     """The part of a starting box that lies in the image, or an error that says why none does."""
     try:
         x, y, w, h = (float(value) for value in values)
     except (TypeError, ValueError):
         raise InputError(f"a box is four numbers x, y, w, h; got {values!r}") from None
-    name = f"box {x:g},{y:g},{w:g},{h:g}"
+    name = f"box {box_text((x, y, w, h))}"
     if not all(map(math.isfinite, (x, y, w, h))):
         raise InputError(f"{name} is not finite")
     if w <= 0 or h <= 0:

@@ -4,6 +4,7 @@ from ssi_tdt_ros.camera.messages import NANOSECONDS
 
 DEFAULT_FPS = 30  # wherever the stamps do not tell
 NOMINAL_STEP = NANOSECONDS // DEFAULT_FPS
+LONGEST_FROM_ZERO = 100 * NANOSECONDS  # a longer step shows that the zero meant "not stamped"
 
 
 class Timeline:
@@ -15,6 +16,8 @@ class Timeline:
 
     def advance(self, stamp: int, step_if_unknown: int = NOMINAL_STEP) -> float:
         if self._last is not None:
-            self._elapsed += stamp - self._last if stamp > self._last else step_if_unknown
+            step = stamp - self._last
+            is_known = step > 0 and (self._last or step <= LONGEST_FROM_ZERO)
+            self._elapsed += step if is_known else step_if_unknown
         self._last = stamp
         return self._elapsed / NANOSECONDS

@@ -3,7 +3,7 @@ import json
 import cv2
 import pytest
 
-from helpers import box_text, clip, ssi_tdt, write_bag, write_sequence
+from helpers import box_text, clip, ssi_tdt, write_bag, write_images, write_results, write_sequence
 
 IMAGES, LABELS = clip("walk", 24)
 needs_peers = pytest.mark.skipif(
@@ -60,4 +60,40 @@ def test_bench_gives_ratios_and_stages(sequence):
 def test_ablate_runs_every_variant(sequence, tmp_path):
     done = ssi_tdt("ablate", sequence, "--starts", 2, "--report", tmp_path / "a.html")
     assert done.stdout.split()[:5] == ["auc", "tdt", "mi-tdt", "ssi-vdt", "ssi-tdt"]
-    assert (tmp_path / "a.html").read_text().count("<polyline") == 4
+    assert (tmp_path / "a.html").read_text().count("-tdt</text>") == 2
+
+
+def test_several_results_and_parameter_files_side_by_side(sequence, tmp_path):
+    write_results(tmp_path / "good.csv", LABELS)
+    write_results(tmp_path / "$_bad$.csv", [*LABELS[:10], *[(400, 9, 9, 9)] * 5, *LABELS[15:]])
+    (tmp_path / "a.yaml").write_text("tracker: {ros__parameters: {variant: tdt}}")
+    given = ["--results", "good.csv", "--results", "$_bad$.csv", "--params-file", "a.yaml"]
+    done = ssi_tdt("eval", sequence, *given, "--json", "s.json", "--report", "r.html", cwd=tmp_path)
+    scores = json.loads((tmp_path / "s.json").read_text())
+    assert list(scores) == ["good.csv", "$_bad$.csv", "a.yaml"]
+    assert scores["$_bad$.csv"]["partings"] == {"walk": [[10, 14]]}
+    assert scores["a.yaml"]["auc"] == as_json("eval", sequence, "--variant", "tdt")["tdt"]["auc"]
+    assert ["$_bad$.csv", "walk", "10", "14"] in [line.split() for line in done.stdout.split("\n")]
+    assert "$_bad$.csv overlap</text>" in (tmp_path / "r.html").read_text()
+    assert "repeats the boxes of good.csv" in done.stderr
+
+
+def test_it_says_when_the_labels_are_a_trackers_own(sequence, tmp_path):
+    done = ssi_tdt("eval", sequence, "--labels", write_results(tmp_path / "r.csv", LABELS))
+    assert done.returncode == 0
+    assert "a tracker's own output" in done.stderr
+
+
+@needs_peers
+def test_one_bad_item_does_not_cost_the_rest(tmp_path):
+    write_sequence(tmp_path / "cut").joinpath("img", "9.png").write_text("no picture")
+    write_sequence(tmp_path / "test").joinpath("groundtruth_rect.txt").write_text("9,9,50,50")
+    flat = write_images(tmp_path / "flat", [cv2.resize(IMAGES[0], (1280, 720))] * 3)
+    (flat / "groundtruth.txt").write_text("100,10,600,8\n" * 3)
+    done = ssi_tdt("eval", tmp_path, "--against", "csrt", "--json")
+    scores = json.loads(done.stdout)
+    assert scores["ssi-tdt"]["left_out"] == ["test"]
+    assert scores["ssi-tdt"]["sequences"]["cut"]["followed"] == pytest.approx(23 / 24)
+    assert scores["csrt"]["sequences"]["flat"]["followed"] == 0
+    for cause in ("9.png is damaged", "only the first box", "csrt cannot start"):
+        assert cause in done.stderr

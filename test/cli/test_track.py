@@ -1,11 +1,24 @@
 import csv
 import io
+import resource
+import signal
+import subprocess
 
 import cv2
 import numpy as np
 import pytest
 
-from helpers import box_text, clip, ssi_tdt, stamp_of, track, write_bag, write_images
+from helpers import (
+    COMMAND,
+    box_text,
+    clip,
+    robot_messages,
+    ssi_tdt,
+    stamp_of,
+    track,
+    write_bag,
+    write_images,
+)
 from ssi_tdt_ros.recordings.opening import open_bag, open_recording
 from ssi_tdt_ros.recordings.results import read_results
 
@@ -60,7 +73,7 @@ def inputs(tmp_path_factory):
     write_bag(folder / "bag", IMAGES[:2])
     write_bag(folder / "empty", [])
     write_bag(folder / "odd", IMAGES[:2], encoding="xyz9")
-    write_images(folder / "images", IMAGES[:3]).joinpath("3.png").write_text("no picture")
+    write_images(folder / "images", IMAGES[:3]).joinpath("1.png").write_text("no picture")
     for name in ("junk.mp4", "junk.mcap", "junk.db3", "junk.bag"):
         (folder / name).write_text("junk" * 50)
     (folder / "old.csv").write_text("kept")
@@ -78,13 +91,15 @@ def inputs(tmp_path_factory):
         ("bag --box -90,10,40,40", "outside"),
         ("bag --box 1,2,3", "four numbers"),
         ("bag --start 9", "before --start"),
-        ("images", "3.png is damaged"),
+        ("images", "1.png is damaged"),
         ("junk.mp4", "damaged"),
         ("junk.mcap", "damaged"),
         ("junk.db3", "damaged"),
         ("junk.bag", "damaged"),
         ("junk.mp4 --video junk.mp4", "is an input"),
         ("bag --report bag/metadata.yaml", "is an input"),
+        ("bag --params-file junk.mp4", "no ros__parameters"),
+        ("bag --depth /other", "no depth topic /other"),
         ("bag --bag empty", "already exists"),
         ("bag --report nowhere/a.html", "does not exist"),
     ],
@@ -104,3 +119,81 @@ def test_without_box_or_display_it_shows_a_way_that_works(sequence, tmp_path, mo
     assert "--first-frame" in ssi_tdt("track", sequence).stderr
     ssi_tdt("track", sequence, "--first-frame", tmp_path / "first.png")
     np.testing.assert_array_equal(cv2.imread(str(tmp_path / "first.png")), IMAGES[0])
+
+
+def rows_of(done):
+    assert done.returncode == 0, done.stderr
+    return list(csv.DictReader(io.StringIO(done.stdout)))
+
+
+def test_a_frame_that_cannot_be_read_keeps_its_row_and_the_track_goes_on(tmp_path):
+    folder = write_images(tmp_path / "images", IMAGES, "{}.jpg")
+    (folder / "9.jpg").write_bytes((folder / "9.jpg").read_bytes()[:3000])
+    outputs = "--video", "a.mp4", "--bag", "a", "--report", "a.html"
+    done = ssi_tdt("track", folder, "--box", BOX, *outputs, cwd=tmp_path)
+    assert [row["state"][0] for row in rows_of(done)] == list("T" * 8 + "U" + "T" * 15)
+    assert "left out frame 8" in done.stderr
+
+
+def test_bearing_range_and_pose_from_a_bag_under_the_nodes_parameter_file(tmp_path):
+    bag = write_bag(tmp_path / "bag", IMAGES, more=robot_messages(24))
+    box = box_text(LABELS[6])
+    (tmp_path / "robot.yaml").write_text(
+        f"/**: {{ros__parameters: {{max_depth_age: 1e-1, lost_timeout: 5.0, target_frame: a}}}}\n"
+        f"tracker: {{ros__parameters: {{target_frame: odom, initial_box: [{box}]}}}}"
+    )
+    options = "--params-file", "robot.yaml", "--start", 0.2, "--bag", "out"
+    done = ssi_tdt("track", bag, *options, cwd=tmp_path)
+    for row in rows_of(done):
+        frame, x, y, w, h = (float(row[name]) for name in ("frame", *"xywh"))
+        left, up = (240 - x - w / 2) * 3 / 400, (135 - y - h / 2) * 3 / 400
+        expected = (
+            np.arctan(left / 3),
+            np.linalg.norm([3, left, up]),
+            3 + 0.02 * frame,
+            left,
+            1 + up,
+        )
+        assert list(map(float, list(row.values())[8:])) == pytest.approx(expected, abs=1e-3)
+    assert open_bag(tmp_path / "out").counts["/tracker/pose"] == 18
+    assert "lost_timeout: not used here" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "--video=a.mp4",
+        "--video=a.avi",
+        "--out=a.csv",
+        "--report=a.html",
+        "--bag=b",
+        "--first-frame=a.png",
+    ],
+)
+def test_a_full_disk_leaves_the_old_file(sequence, tmp_path, output):
+    for suffix in ("mp4", "avi", "csv", "html", "png"):
+        (tmp_path / f"a.{suffix}").write_text("kept")
+
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    done = ssi_tdt("track", sequence, "--box", BOX, output, cwd=tmp_path, preexec_fn=little_room)
+    assert done.returncode == 1
+    assert "File too large" in done.stderr.splitlines()[-1]
+    assert "Traceback" not in done.stderr
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["kept"] * 5
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+def test_no_signal_leaves_a_draft(sequence, tmp_path, number):
+    (frames := tmp_path / "frames").mkdir()
+    for index in range(3000):
+        (frames / f"{index}.png").symlink_to(sequence / "img" / "1.png")
+    outputs = "--video=a.mp4", "--bag=b", "--report=a.html"
+    command = [*COMMAND, "track", frames, "--box", BOX, *outputs]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.send_signal(number)
+        process.communicate()
+    assert process.returncode != 0
+    assert list(tmp_path.iterdir()) == [frames]

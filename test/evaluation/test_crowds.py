@@ -3,13 +3,12 @@ import json
 import numpy as np
 import pytest
 
-from helpers import clip, ssi_tdt, write_images
+from helpers import clip, earlier_run, ssi_tdt, write_images
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.crowds import Person, read_crowd
-from ssi_tdt_ros.evaluation.running import earlier_run
 from ssi_tdt_ros.evaluation.scores import scores
 from ssi_tdt_ros.evaluation.sequences import find_sequences
-from ssi_tdt_ros.recordings.results import Result
+from ssi_tdt_ros.recordings.results import CsvWriter, Result
 from ssi_tdt_ros.tracking import Box, Estimate, State
 
 BLANK = np.zeros((60, 200), np.uint8)
@@ -54,7 +53,11 @@ def test_hidden_frames_count_only_when_they_mislead(tmp_path):
     on, off = (Estimate(Box(x, 0, 30, 30), 0.95, State.TRACKING) for x in (0, 90))
     answers = [on, on, off, Estimate(on.box, 0.3, State.UNCERTAIN), on, off, off]
     (sequence,) = find_sequences(tmp_path)
-    result = scores([earlier_run(sequence, [Result(i, 0, e) for i, e in enumerate(answers, 1)])])
+    with (tmp_path / "answers.csv").open("w") as file:
+        csv = CsvWriter(file)
+        for index, estimate in enumerate(answers, 1):
+            csv.write(Result(index, 0, estimate))
+    result = scores([earlier_run(sequence, tmp_path / "answers.csv")])
     assert sequence.name == f"{tmp_path.name}-7"
     assert result["auc"] == pytest.approx(20 / 21)
     assert result["followed"] == pytest.approx(1 / 2)

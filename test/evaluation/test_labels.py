@@ -3,12 +3,13 @@ import pytest
 
 from helpers import stamp_of
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.evaluation.labels import read_labels
+from ssi_tdt_ros.evaluation.label_files import read_labels
 from ssi_tdt_ros.recordings.results import stamp_text
 
 STAMPS = [stamp_of(index) for index in range(3)]
 BOXES = [[1.5, 2, 30, 40], [np.nan] * 4, [5, 6, 70, 80.25]]
 CLEAN = "1.5,2,30,40\nNaN,NaN,NaN,NaN\n5,6,70,80.25\n"
+CORNER_NAMES = "x_min,y_min,x_max,y_max", "xtl,ytl,xbr,ybr", "X0,Y0,X1,Y1", "left,top,right,bottom"
 
 
 def truth(tmp_path, text, name="labels.txt"):
@@ -33,6 +34,12 @@ def truth(tmp_path, text, name="labels.txt"):
         CLEAN.replace("NaN", "-1"),
         '"1,5","2","30","40"\nnan,nan,nan,nan\n"5","6","70","80,25"',
         "x1,y1,x2,y2\n1.5,2,31.5,42\nnan,nan,nan,nan\n5,6,75,86.25",
+        *(f"{names}\n1.5,2,31.5,42\nnan,nan,nan,nan\n5,6,75,86.25" for names in CORNER_NAMES),
+        "xc,yc,w,h\n16.5,22,30,40\nnan,nan,nan,nan\n40,46.125,70,80.25",
+        "bbox_x,bbox_y,bbox_width,bbox_height\n" + CLEAN,
+        "x,y,w,h,note\n" + CLEAN.replace("\n", ",walks by; 2 or 3 m | the door\n"),
+        CLEAN.replace("\n", ',"behind a door, I think"\n'),
+        "a.png,1.5,2,30,40\nb.png,nan,nan,nan,nan\nc.png,5,6,70,80.25",
         "h,w,y,x\n40,30,2,1.5\nnan,nan,nan,nan\n80.25,70,6,5",
         "1.5,9,20,2,31.5,30,9,42\n0\n5,6,75,6,75,86.25,5,86.25",
     ],
@@ -62,7 +69,13 @@ def test_some_frames_by_number_or_stamp(tmp_path, text):
         ("1,2,3,4\n1,2,3,4", "2 labels for 3 frames"),
         ("1,2,3,4\n1,2,3\n1,2,3,4", "line 2.*3 numbers"),
         ("1,2,3,4\n1,2,x,4\n1,2,3,4", "line 2: 'x' is not a number"),
-        ("1,2,3,4\n1,2,-3,4\n1,2,3,4", "negative"),
+        ("1,2,3,4\n1,2,-3,4\n1,2,-3,4", "line 2.*negative"),
+        ("a,b,c,d\n" + CLEAN, "unknown columns a,b,c,d"),
+        ("1,1,5,6,7,8\n1,2,5,6,7,8\n2,1,5,6,7,8\n2,2,5,6,7,8", "MOT rows of 2 targets"),
+        ("5,6,70,80,0.9,1\n5,7,70,80,0.8,1\n5,8,70,80,0.7,1", "6 numbers a row"),
+        ("0,6,70,80,1\n1,6,70,80,1\n2,6,70,80,1", "no box over a pixel"),
+        ("0.5,0.5,0.1,0.2\n" * 3, "expected pixels"),
+        ("m1,2,3,4,5,60\n" * 3, "do not fit the 3×4 mask"),
         ("frame,x,y,w,h\n3,1,2,3,4", "frame 3; frames run from 0 to 2"),
         ("frame,x,y,w,h\n1,1,2,3,4\n1,1,2,3,4", "more than once"),
         ("stamp,x,y,w,h\n0.5,1,2,3,4", "no frame's"),
@@ -73,3 +86,29 @@ def test_some_frames_by_number_or_stamp(tmp_path, text):
 def test_errors_name_the_cause(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         truth(tmp_path, text)
+
+
+@pytest.mark.parametrize("tail", ["", ",1", ",1,1", ",1,1,1.0", ",1,-1,-1,-1"])
+@pytest.mark.parametrize("header", ["", "frame,id,bb_left,bb_top,bb_width,bb_height\n"])
+def test_mot_rows_of_one_target_count_from_one_and_leave_out_absences(tmp_path, header, tail):
+    rows = "".join(f"{frame},7,{40 + frame},60,48,50{tail}\n" for frame in (1, 2, 3, 5))
+    (file := tmp_path / "labels.txt").write_text(header + rows)
+    result = read_labels(file).align(range(6))
+    assert result.labelled.tolist() == [True] * 5 + [False]
+    assert result.present.tolist() == [True, True, True, False, True, False]
+    assert result.boxes[4].tolist() == [45, 60, 48, 50]
+
+
+def test_a_polygon_that_moves_a_pixel_a_frame_is_not_mot(tmp_path):
+    rows = (f"{x},1,{x + 9},1,{x + 9},21,{x},21\n" for x in (1, 2, 3))
+    assert truth(tmp_path, "".join(rows)).boxes[2].tolist() == [3, 1, 9, 20]
+
+
+def test_a_mask_gives_the_box_of_its_figure(tmp_path):
+    boxes = truth(tmp_path, "m10,20,5,4,6,2,3,3\nm0,0,0,0,0\nm10,20,5,4,4,4,5").boxes
+    np.testing.assert_array_equal(boxes, [[11, 21, 3, 2], [np.nan] * 4, [10, 20, 5, 2]])
+
+
+def test_one_negative_side_is_left_out_and_named(tmp_path, caplog):
+    assert truth(tmp_path, "1,2,3,4\n1,2,-3,4\n1,2,3,4").labelled.tolist() == [True, False, True]
+    assert "line 2: the box has a negative side" in caplog.text

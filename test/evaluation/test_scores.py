@@ -1,8 +1,11 @@
+import numpy as np
 import pytest
 
 from helpers import make_run
-from ssi_tdt_ros.evaluation.report import breaks
+from ssi_tdt_ros.evaluation.highlights import Highlights
+from ssi_tdt_ros.evaluation.labels import Labels
 from ssi_tdt_ros.evaluation.scores import scores
+from ssi_tdt_ros.recordings.frames import Frame
 from ssi_tdt_ros.tracking import Box, Estimate, State
 
 LABEL = Box(0, 0, 30, 30)
@@ -34,4 +37,7 @@ def test_a_short_sequence_counts_as_much_as_a_long_one():
 
 
 def test_a_break_is_where_a_failure_begins():
-    assert breaks(RUN) == [2]
+    highlights = Highlights(Labels(None, RUN.truth.boxes), with_pictures=True)
+    for index, result in enumerate(RUN.results):
+        highlights.see(Frame(index, 0, lambda: np.zeros((9, 9), np.uint8)), {"a": result.estimate})
+    assert [each.first for each in highlights.breaks["a"].longest] == [2]

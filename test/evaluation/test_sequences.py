@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from helpers import write_images
+from helpers import earlier_run, write_images, write_results
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.evaluation.running import stamps_and_truth
+from ssi_tdt_ros.evaluation.benchmarks import own_scores
 from ssi_tdt_ros.evaluation.sequences import find_sequences
 
 IMAGES = [np.full((8, 8), value, np.uint8) for value in range(3)]
@@ -46,7 +46,9 @@ def test_layouts_and_their_absent_marks(tmp_path, layout):
     (sequence,) = find_sequences(tmp_path)
     assert sequence.name == "s"
     expected = [[1, 2, 4, 5], [np.nan] * 4, [1, 2, 4, 5]]
-    np.testing.assert_array_equal(stamps_and_truth(sequence)[1].boxes, expected)
+    np.testing.assert_array_equal(
+        sequence.read_labels().align(sequence.open().stamps()).boxes, expected
+    )
 
 
 def test_otb_with_two_targets_and_an_empty_file(tmp_path):
@@ -67,3 +69,43 @@ def test_a_uav123_part_takes_its_frames_from_the_config(tmp_path):
     )
     (sequence,) = find_sequences(tmp_path)
     assert [frame.image[0, 0] for frame in sequence.open().frames()] == [1, 2]
+
+
+def test_uav20l_uses_uav123s_images(tmp_path, caplog):
+    lay_out(tmp_path, "data_seq/UAV123/s", {"anno/UAV123/s.txt": NAN, "anno/UAV20L/s.txt": ROWS})
+    assert [each.labels.parent.name for each in find_sequences(tmp_path)] == ["UAV20L", "UAV123"]
+    assert "mix UAV20L and UAV123" in caplog.text
+    (sequence,) = find_sequences(tmp_path / "anno" / "UAV20L")
+    assert (sequence.name, len(sequence.open().stamps())) == ("s", 3)
+
+
+def test_tiger1_starts_on_its_sixth_label(tmp_path):
+    lay_out(tmp_path, "Tiger1/img", {"Tiger1/groundtruth_rect.txt": ROWS * 118})
+    assert find_sequences(tmp_path)[0].read_labels().first_box()[0] == 5
+
+
+def own(tmp_path, files, answers):
+    write_images(tmp_path / "s", [np.zeros((100, 100), np.uint8)] * len(answers))
+    for name, text in files.items():
+        (tmp_path / "s" / name).write_text(text)
+    (sequence,) = find_sequences(tmp_path / "s")
+    return own_scores([earlier_run(sequence, write_results(tmp_path / "r.csv", answers))])
+
+
+def test_lasots_own_scores_by_hand(tmp_path):
+    files = {
+        "groundtruth.txt": "10,10,30,30\n10,10,30,30\n10,10,30,30\n0,10,30,30\n10,10,30,-3",
+        "full_occlusion.txt": "0,0,1,0,0",
+    }
+    answers = [(50, 50, 5, 5), (25, 10, 30, 30), *[(60, 60, 30, 30)] * 3]
+    assert own(tmp_path, files, answers) == pytest.approx(
+        {"lasot_success": 27 / 21 / 5, "lasot_precision": 4 / 5, "lasot_norm_precision": 3 / 5}
+    )
+
+
+def test_got10ks_own_scores_by_hand(tmp_path):
+    files = {"groundtruth.txt": "70,10,30,30\n" * 4, "cover.label": "8\n8\n0\n1"}
+    answers = [(0, 0, 5, 5), (70, 10, 90, 30), (0, 0, 5, 5), (70, 10, 18, 30)]
+    assert own(tmp_path, files, answers) == pytest.approx(
+        {"got10k_ao": 0.8, "got10k_sr50": 1.0, "got10k_sr75": 0.5}
+    )

@@ -19,7 +19,7 @@ from vision_msgs.msg import Detection2DArray
 
 from helpers import box_text, clip
 from rig import RgbdCamera
-from ssi_tdt_ros.nodes.outputs import detection_message
+from ssi_tdt_ros.nodes.outputs import MESSAGES
 from ssi_tdt_ros.recordings.results import read_results
 
 IMAGES, LABELS = clip("walk", 24)
@@ -140,7 +140,10 @@ def test_the_detector_recipe(rig):
     launch(rig, name, **arguments)
 
     def handed_over():
-        track, found = rig.show(IMAGES[0]), detection_message(LABELS[0], 0.9, arguments["handover"])
+        track, found = (
+            rig.show(IMAGES[0]),
+            MESSAGES.detection(LABELS[0], 0.9, arguments["handover"]),
+        )
         detector.publish(Detection2DArray(header=track.header, detections=[found]))
         return track.id
 

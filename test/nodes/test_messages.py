@@ -9,11 +9,11 @@ from std_msgs.msg import Header
 from vision_msgs.msg import Detection2DArray
 
 from ssi_tdt_ros.camera.images import decode_image
+from ssi_tdt_ros.camera.locator import Location
 from ssi_tdt_ros.nodes.outputs import image_message
-from ssi_tdt_ros.recordings.bag_writer import BagWriter
-from ssi_tdt_ros.recordings.frames import Frame
-from ssi_tdt_ros.recordings.message_types import TRACK, ros2_types
+from ssi_tdt_ros.recordings.message_types import MESSAGES, TRACK, ros2_types
 from ssi_tdt_ros.tracking import Box, Estimate, State
+from ssi_tdt_ros.tracking.messages import Target
 
 
 @pytest.mark.parametrize(
@@ -33,14 +33,17 @@ def test_cv_bridge_agrees(encoding, channels):
 
 
 def test_bags_written_without_ros_hold_the_generated_types():
-    written = []
-
-    class Collecting(BagWriter):
-        def write(self, topic, kind, time, payload):
-            written.append(bytes(payload))
-
-    frame = Frame(0, 5, lambda: np.zeros((20, 30)))
-    Collecting(None).write_estimate(frame, Estimate(Box(1, 2, 4, 6), 0.5, State.TRACKING))
+    header, target = (
+        MESSAGES.header(5, "a"),
+        Target(1, "", Estimate(Box(1, 2, 4, 6), 0.5, State.TRACKING)),
+    )
+    written = [
+        bytes(ros2_types().serialize_cdr(message, message.__msgtype__))
+        for message in (
+            MESSAGES.track(header, (30, 20), target, Location()),
+            MESSAGES.detections(header, [(target, Location())]),
+        )
+    ]
     track = deserialize_message(written[0], Track)
     assert (track.y, track.height, track.image_width, track.confidence) == (2, 6, 30, 0.5)
     (detection,) = deserialize_message(written[1], Detection2DArray).detections

@@ -3,7 +3,7 @@ import pytest
 
 pytest.importorskip("rclpy", reason="needs ROS 2: use ./run test")
 
-from helpers import box_text, clip, ssi_tdt, track, write_bag
+from helpers import box_text, clip, robot_messages, ssi_tdt, track, write_bag
 from ssi_tdt_ros.recordings.opening import open_bag, open_recording
 from ssi_tdt_ros.recordings.results import read_results
 from ssi_tdt_ros.scenes.detector import detect
@@ -44,6 +44,28 @@ def test_the_node_and_the_command_give_the_same_boxes_with_a_bags_detections(rig
     )
     np.testing.assert_allclose(node, command, atol=1e-3)
     assert np.abs(command - track(IMAGES[:45], LABELS[:45]).boxes).max() > 0.5
+
+
+def test_the_node_and_the_command_give_the_same_poses_from_a_bag(rig, tmp_path):
+    bag, box = (
+        write_bag(tmp_path / "bag", IMAGES[:20], more=robot_messages(20)),
+        box_text(LABELS[0]),
+    )
+    rig.start(initial_box=f'"{box}"', use_sim_time=True, target_frame="odom")
+    options = "--lockstep", "--clock", "--record", tmp_path / "node", *rig.ros_args
+    assert ssi_tdt("replay", bag, *options).returncode == 0
+    ssi_tdt("track", bag, "--box", box, "--target-frame", "odom", "--bag", tmp_path / "command")
+
+    def places(name, namespace):
+        answers = open_bag(tmp_path / name)
+        poses, tracks = (answers.messages(f"{namespace}/tracker/{n}") for n in ("pose", "track"))
+        return [
+            (pose.pose.position.x, pose.pose.position.z, track.bearing, track.range)
+            for (_, pose), (_, track) in zip(poses, tracks, strict=False)
+        ]
+
+    assert len(places("node", rig.namespace)) == 20
+    np.testing.assert_allclose(places("node", rig.namespace), places("command", ""), atol=1e-4)
 
 
 def test_it_gives_up_on_a_tracker_that_never_comes(rig, sequence):

@@ -26,7 +26,7 @@ from helpers import box_text, clip, deflated, iou, png_header, rvl, stamp_of
 from rig import RgbdCamera, box_of, optical
 from ssi_tdt_ros.camera.images import decode_image
 from ssi_tdt_ros.nodes.large_frames import SMALLEST_BUFFER
-from ssi_tdt_ros.nodes.outputs import detection_message, image_message
+from ssi_tdt_ros.nodes.outputs import MESSAGES, image_message
 from ssi_tdt_ros.scenes.clips import CLIPS
 
 IMAGES, LABELS = clip("walk")
@@ -148,7 +148,7 @@ def test_an_operator_on_a_thin_link_sees_a_small_picture_and_clicks_on_it(rig):
     for publisher, message, least in clicks:
         rig.call(Trigger, "tracker/stop", Trigger.Request())
         if publisher is clicks[-1][0]:
-            detector.publish(Detection2DArray(detections=[detection_message(LABELS[0], 0.9)]))
+            detector.publish(Detection2DArray(detections=[MESSAGES.detection(LABELS[0], 0.9)]))
             rig.show(IMAGES[0])
         rig.until(publisher.get_subscription_count)
         publisher.publish(message)

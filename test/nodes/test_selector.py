@@ -1,11 +1,8 @@
-import os
-import shutil
 import subprocess
 
 import pytest
 
 pytest.importorskip("rclpy", reason="needs ROS 2: use ./run test")
-pytest.importorskip("tkinter", reason="this Python has no Tk")
 
 from ssi_tdt_ros.msg import Track
 
@@ -13,22 +10,6 @@ from helpers import COMMAND, clip, iou
 from rig import box_of
 
 IMAGES, LABELS = clip("walk", 1)
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
-)
-
-
-@pytest.fixture
-def display(rig, monkeypatch):
-    read, write = os.pipe()
-    server = subprocess.Popen(
-        ["Xvfb", "-displayfd", str(write), "-nolisten", "tcp"], pass_fds=[write]
-    )
-    os.close(write)
-    with server, os.fdopen(read) as number:
-        monkeypatch.setenv("DISPLAY", f":{number.readline().strip()}")
-        yield
-        server.terminate()
 
 
 def drag_once_the_picture_shows(rig, tick=lambda: None):

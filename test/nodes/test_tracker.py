@@ -24,7 +24,7 @@ from helpers import clip, iou, stamp_of
 from rig import box_of
 from ssi_tdt_ros.camera.images import decode_image
 from ssi_tdt_ros.nodes.client import time_message
-from ssi_tdt_ros.nodes.outputs import detection_message, image_message
+from ssi_tdt_ros.nodes.outputs import MESSAGES, image_message
 from ssi_tdt_ros.tracking import Box
 
 IMAGES, LABELS = clip("walk")
@@ -275,7 +275,7 @@ def test_bad_detections_are_skipped_and_named(rig, reliable):
         ([LABELS[0]] * 1001, "limit of 1000"),
         ([Box(1.0, 1.0, -5.0, 5.0)], "positive"),
     ):
-        message = Detection2DArray(detections=[detection_message(box, 0.9) for box in boxes])
+        message = Detection2DArray(detections=[MESSAGES.detection(box, 0.9) for box in boxes])
         timer = rig.node.create_timer(0.2, partial(detector.publish, message))
         rig.diagnosis(cause)
         timer.cancel()
@@ -290,7 +290,7 @@ def test_handover_picks_among_its_class_and_says_what_else_it_sees(rig, options,
     boxes = [(300, 9, 40, 40), LABELS[0], (380, 100, 70, 150), (220, 110, 40, 40)]
     names = [("16", 0.9), ("person", 0.8), ("Person", 0.6), ("person", 0.7)]
     found = [
-        detection_message(Box(*map(float, box)), score, name)
+        MESSAGES.detection(Box(*map(float, box)), score, name)
         for box, (name, score) in zip(boxes, names, strict=True)
     ]
     detector = rig.node.create_publisher(Detection2DArray, "detections", 1)
@@ -302,7 +302,7 @@ def test_handover_picks_among_its_class_and_says_what_else_it_sees(rig, options,
         detector.publish(Detection2DArray(header=track.header, detections=detections))
         return track.id
 
-    dog = [detection_message(LABELS[0], 0.75, "dog")]
+    dog = [MESSAGES.detection(LABELS[0], 0.75, "dog")]
     rig.until(lambda: offer(dog) or "the detector sees 'dog' (0.75)" in rig.log)
     rig.until(lambda: offer(found))
     assert iou(box_of(rig.tracks[-1]), boxes[chosen]) > 0.7

@@ -1,15 +1,15 @@
+import shutil
 import sqlite3
-import struct
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from helpers import clip, stamp_of, write_bag, write_images
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.recordings.frames import CutOffError
+from ssi_tdt_ros.recordings.frames import CutOffError, in_order
 from ssi_tdt_ros.recordings.opening import open_recording
-from ssi_tdt_ros.recordings.video import VideoWriter
 
 IMAGES = clip("walk", 12)[0]
 
@@ -77,26 +77,47 @@ def test_images_in_natural_order_between_times(tmp_path):
     np.testing.assert_array_equal([frame.image for frame in frames], IMAGES[3:11])
 
 
-def write_video(path):
-    with closing(VideoWriter(path)) as writer:
-        for index, image in enumerate(IMAGES):
-            writer.write(image, index * 10**8)
-    return path
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["1600000002.5", "1600000002.535", "1600000002.57", "1600000003"],
+        ["cam1.1", "cam1.2", "cam1.9", "cam1.10"],
+        ["12.30.9", "12.30.10", "12.31.1"],
+        ["1600000002000000001", "1600000002000000002", "a-2", "A-10"],
+    ],
+)
+def test_frames_are_in_the_order_of_their_names(names):
+    paths = [Path(f"{name}.png") for name in names]
+    assert in_order(reversed(paths)) == paths
 
 
-def test_video_keeps_its_rate_and_is_read_upright(tmp_path):
-    path = write_video(tmp_path / "phone.mp4")
-    data = bytearray(path.read_bytes())
-    at = data.index(b"tkhd") + 44
-    data[at : at + 36] = struct.pack(">9i", 0, 1 << 16, 0, -(1 << 16), 0, 0, 0, 0, 1 << 30)
-    path.write_bytes(data)
-    frames = list(open_recording(path).frames())
-    assert [frame.stamp for frame in frames] == [index * 10**8 for index in range(12)]
-    assert np.abs(frames[0].image - np.rot90(IMAGES[0], -1).astype(int)).mean() < 6
+def test_a_first_stamp_of_zero_does_not_end_the_span(tmp_path):
+    (folder := tmp_path / "bag").mkdir()
+    for first, images in enumerate((IMAGES[:1], IMAGES[1:])):
+        part = write_bag(tmp_path / f"{first}", images, first=first, stamped=bool(first))
+        next(part.glob("*.mcap")).rename(folder / f"{first}.mcap")
+    assert [frame.index for frame in open_recording(folder).between(0.05, 0.2)] == [2, 3, 4, 5, 6]
 
 
-def test_a_cut_video_is_not_taken_for_whole(tmp_path):
-    path = write_video(tmp_path / "cut.avi")
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    with pytest.raises(CutOffError, match="of its 12 frames"):
-        list(open_recording(path).frames())
+@pytest.mark.parametrize(("kind", "kept"), [("mcap", 0), ("sqlite3", 0), ("sqlite3", 0.6)])
+@pytest.mark.parametrize("broken", [1, 2])
+def test_a_split_bag_gives_its_whole_parts(tmp_path, kind, kept, broken):
+    (folder := tmp_path / "bag").mkdir()
+    for part in range(3):
+        bag = write_bag(tmp_path / f"{part}", IMAGES[:4], kind, first=4 * part)
+        data = (file := next(bag.glob("*.[md]*[p3]"))).read_bytes()
+        (folder / file.name).write_bytes(data[: int(kept * len(data))] if part == broken else data)
+    stamps = []
+    with pytest.raises(CutOffError, match=f"bag/{broken}"):
+        stamps.extend(frame.stamp for frame in open_recording(folder).frames())
+    assert {stamp_of(i) for i in range(12) if i // 4 != broken} <= set(stamps)
+
+
+def test_messages_that_a_killed_recorder_left_in_the_journal_are_read(tmp_path):
+    file = next(write_bag(tmp_path / "bag", IMAGES, "sqlite3").glob("*.db3"))
+    with closing(sqlite3.connect(file, isolation_level=None)) as database:
+        late = database.execute("SELECT * FROM messages WHERE id > 8").fetchall()
+        database.executescript("DELETE FROM messages WHERE id > 8; PRAGMA journal_mode=WAL")
+        database.executemany("INSERT INTO messages VALUES (?, ?, ?, ?)", late)
+        shutil.copytree(file.parent, tmp_path / "killed")
+    assert_whole(tmp_path / "killed")

@@ -1,0 +1,66 @@
+"""A bag's depth, camera_info and TF, published before the image that they go with."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from sensor_msgs.msg import CameraInfo, Image
+from tf2_msgs.msg import TFMessage
+
+from ssi_tdt_ros.camera.depth import decode_depth
+from ssi_tdt_ros.camera.messages import nanoseconds
+from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.nodes.client import spin_for
+from ssi_tdt_ros.nodes.outputs import MESSAGES, image_message
+from ssi_tdt_ros.recordings.frames import Frame, Recording
+from ssi_tdt_ros.runtime.placing import is_named_rectified
+
+ORDER_SECONDS = 0.005  # DDS keeps no order between topics, and only images get an answer
+_KINDS = {"camera_info": CameraInfo, "depth": Image, "/tf": TFMessage, "/tf_static": TFMessage}
+
+
+class Companions:
+    def __init__(self, node: Any, executor: Any, recording: Recording) -> None:
+        self._node, self._executor = node, executor
+        self._is_rectified = is_named_rectified(recording.topic)
+        self._wants_transforms: bool | None = None
+        self._publishers = {}
+        for role in recording.roles:
+            qos = QoSProfile(depth=100 if role.startswith("/tf") else 5)
+            if role == "/tf_static":
+                qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
+            self._publishers[role] = node.create_publisher(_KINDS[role], role, qos)
+
+    def publish(self, frame: Frame, trackers: set[tuple[str, str]], in_order: bool) -> None:
+        if self._wants_transforms is None:  # yesterday's would disturb a robot on this network
+            listeners = names_of(self._node.get_subscriptions_info_by_topic("/tf"))
+            self._wants_transforms = bool(trackers & listeners)
+        for role, message in frame.companions:
+            try:
+                if self._wants_transforms or not role.startswith("/tf"):
+                    self._publishers[role].publish(self._converted(role, message))
+            except InputError as error:
+                self._node.get_logger().warning(f"left out depth: {error}", throttle_duration_sec=5)
+        if frame.companions and in_order:
+            # The node takes one message of a topic at a time.
+            spin_for(self._executor, ORDER_SECONDS * (2 + len(frame.companions) / 10))
+
+    def _converted(self, role: str, message: Any) -> Any:
+        from ssi_tdt_ros.recordings.message_types import ros2_types
+
+        if role == "depth":
+            depth, header = decode_depth(message), message.header
+            header = MESSAGES.header(nanoseconds(header.stamp), header.frame_id)
+            return image_message(depth, header, "16UC1" if depth.dtype == np.uint16 else "32FC1")
+        if (
+            role == "camera_info" and self._is_rectified
+        ):  # the replayed topic's name does not say so
+            matrix = message.p.reshape(3, 4)[:, :3].ravel() if message.p[0] else message.k
+            message = replace(message, k=matrix, d=np.zeros(5), distortion_model="plumb_bob")
+        return bytes(ros2_types().serialize_cdr(message, message.__msgtype__))
+
+
+def names_of(endpoints: Iterable[Any]) -> set[tuple[str, str]]:
+    return {(each.node_namespace, each.node_name) for each in endpoints}
