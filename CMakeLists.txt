@@ -15,7 +15,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
 # rosidl has already made a Python package of this name, so ament_python_install_package would
 # clash with it. Our modules go in beside the generated ones, under its __init__.py.
 ament_get_python_install_dir(python_dir)
-foreach(layer camera cli evaluation harness learning nodes recordings runtime scenes tracking)
+foreach(layer camera cli evaluation harness learning loops nodes recordings runtime scenes tracking)
   install(DIRECTORY ${PROJECT_NAME}/${layer} DESTINATION ${python_dir}/${PROJECT_NAME}
     PATTERN "__pycache__" EXCLUDE PATTERN "*.pyc" EXCLUDE PATTERN "*.msg" EXCLUDE)
 endforeach()
@@ -25,11 +25,12 @@ file(GLOB modules ${PROJECT_NAME}/[a-z]*.py)
 install(FILES ${modules} DESTINATION ${python_dir}/${PROJECT_NAME})
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter Development)
-Python3_add_library(_kernel MODULE src/cells.c src/module.c src/scores.c)
-# As in setup.py, and whatever the build type. They let loops vectorise, and change no result.
-target_compile_options(_kernel PRIVATE -O3 -fno-math-errno -fno-trapping-math)
-target_link_libraries(_kernel PRIVATE m)
-install(TARGETS _kernel DESTINATION ${python_dir}/${PROJECT_NAME})
+set(compiled ${CMAKE_CURRENT_BINARY_DIR}/compiled)
+add_custom_target(loops ALL
+  COMMAND ${CMAKE_COMMAND} -E env SSI_TDT_BUILD_DIR=${compiled} CC=${CMAKE_C_COMPILER}
+    ${Python3_EXECUTABLE} -B setup.py build_ext --build-lib ${compiled}/lib --build-temp ${compiled}
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+install(DIRECTORY ${compiled}/lib/${PROJECT_NAME}/_built DESTINATION ${python_dir}/${PROJECT_NAME})
 
 install(PROGRAMS scripts/tracker_node scripts/follower_node scripts/handover_node scripts/ssi-tdt
   DESTINATION lib/${PROJECT_NAME})

@@ -10,7 +10,9 @@
   <buildtool_depend>ament_cmake_python</buildtool_depend>
   <buildtool_depend>rosidl_default_generators</buildtool_depend>
 
+  <build_depend>cython3</build_depend>
   <build_depend>python3-dev</build_depend>
+  <build_depend>python3-setuptools</build_depend>
 
   <depend>builtin_interfaces</depend>
   <depend>sensor_msgs</depend>

@@ -1,6 +1,7 @@
 """JPEG, PNG and TIFF payloads to arrays, with their size checked before they are decoded."""
 
 import struct
+from functools import partial
 
 import cv2
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.encodings import BAYER
 from ssi_tdt_ros.camera.messages import MAX_BYTES, CompressedImage, check_size
+from ssi_tdt_ros.camera.pixels import Jpeg, Pixels
 from ssi_tdt_ros.errors import InputError
 
 PNG_MAGIC = b"\x89PNG\r\n\x1a\n"
@@ -18,6 +20,8 @@ _PNG_CHANNELS = {0: 1, 2: 3, 3: 3}  # by colour type; the rest decode to four
 _JPEG_END = b"\xff\xd9"
 _JPEG_FRAME_MARKERS = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _MAX_JPEG_SEGMENTS = 1024
+_JPEG_SCALES = {1: cv2.IMREAD_COLOR, 2: cv2.IMREAD_REDUCED_COLOR_2, 4: cv2.IMREAD_REDUCED_COLOR_4}
+LARGEST_WHOLE_JPEG = 1280 * 960  # pixels
 
 
 def payload_size(payload: bytes) -> tuple[int, int]:
@@ -84,26 +88,43 @@ def _jpeg_size(payload: bytes) -> tuple[int, int, int]:
 
 def decode_payload(payload: bytes) -> Array:
     payload_size(payload)
-    image: Array | None = cv2.imdecode(np.frombuffer(payload, np.uint8), cv2.IMREAD_UNCHANGED)
+    return _decoded(payload, cv2.IMREAD_UNCHANGED)
+
+
+def large_jpeg(payload: bytes) -> Jpeg | None:
+    """If it is one in colour, for which decoding at a smaller scale pays."""
+    if not payload.startswith(JPEG_MAGIC):
+        return None
+    width, height, channels = _jpeg_size(payload)
+    if width * height <= LARGEST_WHOLE_JPEG or channels != 3:
+        return None
+    return Jpeg(payload_size(payload), partial(_decoded_smaller, payload))
+
+
+def _decoded_smaller(payload: bytes, factor: int) -> Array:
+    return _decoded(payload, _JPEG_SCALES[factor] | cv2.IMREAD_IGNORE_ORIENTATION)
+
+
+def _decoded(payload: bytes, flags: int) -> Array:
+    image: Array | None = cv2.imdecode(np.frombuffer(payload, np.uint8), flags)
     if image is None:
         raise InputError("the compressed image is damaged and does not decode")
     return image
 
 
-def decode_compressed(message: CompressedImage) -> Array:
-    """A BGR or grey array of 8 or 16 bits."""
+def compressed_pixels(message: CompressedImage) -> Pixels:
     original, _, stored = message.format.lower().partition(";")
     if "compresseddepth" in stored:
         raise InputError(f"format {message.format!r} is depth, not a camera image")
-    image = decode_payload(bytes(message.data))
+    payload, is_rgb = bytes(message.data), "compressed rgb" in stored
+    if not is_rgb and (jpeg := large_jpeg(payload)):
+        return jpeg
+    image = decode_payload(payload)
     if image.dtype not in (np.uint8, np.uint16):
         raise InputError(f"the compressed image holds {image.dtype}; expected 8 or 16 bits")
     if image.ndim == 2:
         pattern = BAYER.get(original.strip().rstrip("816"))
-        if pattern is not None:
-            image = cv2.cvtColor(image, pattern)
-    elif "compressed rgb" in stored:
-        image = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
-    elif image.shape[2] == 4:
-        image = cv2.cvtColor(image, cv2.COLOR_BGRA2BGR)
-    return image
+        return Pixels(image if pattern is None else cv2.cvtColor(image, pattern))
+    if is_rgb:
+        return Pixels(image, cv2.COLOR_RGB2BGR)
+    return Pixels(image, cv2.COLOR_BGRA2BGR if image.shape[2] == 4 else None)

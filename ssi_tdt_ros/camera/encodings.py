@@ -1,12 +1,15 @@
 """Raw image messages to arrays: the one table of encodings that the node and the bags share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.messages import RawImage, check_size
+from ssi_tdt_ros.camera.pixels import LARGE, Pixels, Plane, Planes, yuv_mix
 from ssi_tdt_ros.errors import InputError
 
 
@@ -79,24 +82,48 @@ def layout_of(message: RawImage) -> Layout:
 
 
 def samples(message: RawImage, layout: Layout) -> Array:
-    """The message's samples as rows × columns [× channels], without padding, in native order."""
+    """The message's samples as rows × columns [× channels], in native order; a view if possible."""
     dtype = np.dtype((">" if message.is_bigendian else "<") + layout.sample)
     rows = int(message.height * layout.rows_per_line)
-    lines = np.frombuffer(message.data, np.uint8, rows * message.step).reshape(rows, -1)
-    packed = np.ascontiguousarray(lines[:, : message.width * layout.channels * dtype.itemsize])
-    values = packed.view(dtype).astype(dtype.newbyteorder("="), copy=False)
-    return values if layout.channels == 1 else values.reshape(rows, -1, layout.channels)
+    shape = rows, message.width, layout.channels
+    strides = message.step, layout.channels * dtype.itemsize, dtype.itemsize
+    values: Array = np.ndarray(shape, dtype, message.data, strides=strides)
+    if not (dtype.isnative and values.flags.aligned):
+        values = values.astype(dtype.newbyteorder("="))
+    return values[..., 0] if layout.channels == 1 else values
 
 
-def decode_raw(message: RawImage) -> Array:
-    """A BGR or grey array of 8 or 16 bits."""
-    layout = layout_of(message)
-    image = samples(message, layout)
-    if message.encoding.lower() == "nv24":
-        return _nv24_to_bgr(image[: message.height], message)
-    if layout.to_bgr is not None:
-        image = cv2.cvtColor(image, layout.to_bgr)
-    return image
+def raw_pixels(message: RawImage) -> Pixels:
+    layout, name = layout_of(message), message.encoding.lower()
+    image, size = samples(message, layout), (message.width, message.height)
+    if layout.channels > 2 or (layout.to_bgr is None and name != "nv24"):
+        return Pixels(image, layout.to_bgr)
+    if name == "nv24":
+        whole = partial(_nv24_to_bgr, image[: message.height], message)
+    else:
+        whole = partial(cv2.cvtColor, image, layout.to_bgr)
+    if size[0] * size[1] <= LARGE or size[0] % 2 or size[1] % 2:
+        return Pixels(whole())
+    return Planes(size, *_planes(image, message), whole)
+
+
+def _planes(image: Array, message: RawImage) -> tuple[Sequence[Plane], Array]:
+    name, width, height = message.encoding.lower(), message.width, message.height
+    if name.startswith("bayer"):
+        rows = [(image[first::2].reshape(-1, width // 2, 2), (2, 2)) for first in (0, 1)]
+        mix = np.array([[each == colour for each in [*name[6:10], ""]] for colour in "bgr"])
+        return rows, mix / mix.sum(axis=1, keepdims=True)
+    if image.ndim == 3:
+        planes = [(image, (1, 1)), (image.reshape(height, width // 2, 4), (2, 1))]
+        return planes, yuv_mix(6, *((1, 2, 4) if ENCODINGS[name] is _UYVY else (0, 3, 5)))
+    if name == "nv24":
+        lines = np.frombuffer(message.data, np.uint8, 3 * height * message.step)
+        chroma = lines[height * message.step :].reshape(height, -1, 2)[:, :width], (1, 1)
+    else:
+        chroma = image[height:].reshape(-1, width // 2, 2), (2, 2)
+    return [(image[:height], (1, 1)), chroma], yuv_mix(
+        3, *((0, 2, 1) if name == "nv21" else (0, 1, 2))
+    )
 
 
 def _nv24_to_bgr(luma: Array, message: RawImage) -> Array:

@@ -5,9 +5,10 @@ from typing import Any
 import cv2
 
 from ssi_tdt_ros.arrays import Array
-from ssi_tdt_ros.camera.compressed import decode_compressed, payload_size
+from ssi_tdt_ros.camera.compressed import compressed_pixels, payload_size
 from ssi_tdt_ros.camera.deflated import deflated_size, inflated, is_deflated
-from ssi_tdt_ros.camera.encodings import decode_raw, layout_of
+from ssi_tdt_ros.camera.encodings import layout_of, raw_pixels
+from ssi_tdt_ros.camera.pixels import Pixels
 from ssi_tdt_ros.errors import InputError
 
 
@@ -25,10 +26,14 @@ def image_size(message: Any) -> tuple[int, int]:
     return message.width, message.height
 
 
-def decode_image(message: Any) -> Array:
-    """A BGR or grey array of 8 or 16 bits."""
+def pixels_of(message: Any) -> Pixels:
     message = inflated(message) if is_deflated(message) else message
     try:
-        return decode_compressed(message) if is_compressed(message) else decode_raw(message)
+        return compressed_pixels(message) if is_compressed(message) else raw_pixels(message)
     except cv2.error as error:
         raise InputError(f"the image does not decode: {error.err}") from error
+
+
+def decode_image(message: Any) -> Array:
+    """A BGR or grey array of 8 or 16 bits."""
+    return pixels_of(message).array

@@ -42,7 +42,7 @@ def _parser() -> argparse.ArgumentParser:
         ("track", "track a box through a video, an image folder or a bag", _track),
         ("label", "label a recording in a window, with the tracker filling in", _label),
         ("eval", "score the tracker, its peers or earlier results against labels", _eval),
-        ("bench", "time the tracker beside OpenCV's", _bench),
+        ("bench", "time the tracker beside its peers, or through each interface", _bench),
         ("ablate", "compare the paper's four variants", _ablate),
         ("replay", "publish a recording as a camera (needs ROS 2)", _replay),
         ("select", "drag a box on the live image to start a track (needs ROS 2)", _select),
@@ -128,8 +128,16 @@ def _eval(parser: argparse.ArgumentParser) -> None:
 
 
 def _bench(parser: argparse.ArgumentParser) -> None:
-    _add_labelled(parser)
+    _add_labelled(parser, is_needed=False)
     _add_peers(parser, ["csrt", "kcf", "mosse"])
+    parser.add_argument(
+        "--interfaces",
+        nargs="?",
+        const=150,
+        type=_number(int, 2, 150),
+        metavar="FRAMES",
+        help="in place of INPUT: time each way in, on generated footage (default: 150 frames)",
+    )
     _add_json(parser)
     _add_settings(parser)
 
@@ -205,8 +213,10 @@ def _add_recording(
     parser: argparse.ArgumentParser,
     summary: str = "a video, an image folder or a bag",
     has_aids: bool = True,
+    is_needed: bool = True,
 ) -> None:
-    parser.add_argument("input", type=Path, metavar="INPUT", help=summary)
+    count = None if is_needed else "?"
+    parser.add_argument("input", type=Path, nargs=count, metavar="INPUT", help=summary)
     parser.add_argument("--topic", help="the image topic, if the bag has several")
     parser.add_argument(
         "--fps",
@@ -244,8 +254,9 @@ def _add_aids(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_labelled(parser: argparse.ArgumentParser) -> None:
-    _add_recording(parser, "a sequence, a folder of them, or a recording with --labels")
+def _add_labelled(parser: argparse.ArgumentParser, is_needed: bool = True) -> None:
+    summary = "a sequence, a folder of them, or a recording with --labels"
+    _add_recording(parser, summary, is_needed=is_needed)
     parser.add_argument("--labels", type=Path, metavar="FILE", help="the labels of INPUT")
 
 

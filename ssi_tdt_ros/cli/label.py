@@ -13,7 +13,6 @@ from ssi_tdt_ros.recordings.frames import CutOffError, readable
 from ssi_tdt_ros.recordings.opening import open_recording
 from ssi_tdt_ros.recordings.outputs import check_outputs
 from ssi_tdt_ros.recordings.spool import Reel
-from ssi_tdt_ros.tracking.picture import Picture
 
 _log = logging.getLogger(__name__)
 
@@ -35,7 +34,7 @@ def run(arguments: Namespace) -> None:
             stack.callback(window.destroy)
             try:
                 for frame in progress(readable(recording.between()), recording.count, "frame"):
-                    reel.append(Picture.of(frame.image), frame.index, frame.stamp, frame.seconds)
+                    reel.append(frame.picture, frame.index, frame.stamp, frame.seconds)
             except CutOffError as error:
                 _log.warning("%s; going on with the %d frames that could be read", error, len(reel))
             labelling = Labelling(reel, path, given.settings)

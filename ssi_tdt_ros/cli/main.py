@@ -1,5 +1,6 @@
 """The entry point of ssi-tdt."""
 
+import gc
 import importlib
 import logging
 import os
@@ -31,7 +32,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     arguments = parse(sys.argv[1:] if argv is None else argv)
     try:
-        importlib.import_module(f"ssi_tdt_ros.cli.{arguments.command}").run(arguments)
+        command = importlib.import_module(f"ssi_tdt_ros.cli.{arguments.command}")
+        gc.freeze()  # or a full collection would walk through every import, mid-frame
+        command.run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED

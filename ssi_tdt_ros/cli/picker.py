@@ -7,7 +7,6 @@ from ssi_tdt_ros.cli.canvas import BoxCanvas, new_window
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.recordings.frames import Frame
 from ssi_tdt_ros.tracking import Box
-from ssi_tdt_ros.tracking.picture import Picture
 
 _REFRESH_SECONDS = 0.02
 
@@ -22,7 +21,7 @@ def pick(next_frame: Callable[[], Frame | None], waiting_text: str = "") -> tupl
     try:
         while not answers:
             if not canvas.is_dragging and (frame := next_frame()):
-                canvas.show(Picture.of((shown := frame).image))
+                canvas.show((shown := frame).picture)
             time.sleep(_REFRESH_SECONDS)
             window.update()
     finally:

@@ -61,7 +61,7 @@ def run(arguments: Namespace) -> None:
         _save_frame(first, arguments.first_frame)
         return
     box = given.box or _draw_box(first)
-    clipped_box(box, first.image.shape[1], first.image.shape[0])  # before any output begins
+    clipped_box(box, *first.picture.size)  # before any output begins
     total = recording.count - first.index if recording.count and arguments.end is None else None
     frames, report = chain([first], frames), TrackReport(given.settings)
     if arguments.report:

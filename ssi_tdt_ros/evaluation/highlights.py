@@ -14,7 +14,6 @@ from ssi_tdt_ros.evaluation.stretches import Stretches
 from ssi_tdt_ros.recordings.frames import Frame
 from ssi_tdt_ros.tracking import Box, Estimate, State
 from ssi_tdt_ros.tracking.drawing import OTHER_COLOUR, STATE_COLOURS, WHITE, Colour
-from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 
 
@@ -52,9 +51,7 @@ class Highlights:
         self, frame: Frame, boxes: list[tuple[Box | Array, Colour]], caption: str
     ) -> Thumbnail | None:
         with suppress(InputError):
-            return (
-                thumbnail(Picture.of(frame.image), boxes, caption) if self._with_pictures else None
-            )
+            return thumbnail(frame.picture, boxes, caption) if self._with_pictures else None
         return None
 
 

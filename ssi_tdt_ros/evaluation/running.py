@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
-from typing import Protocol, TypeVar
+from dataclasses import replace
+from typing import Any, Protocol, TypeVar
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.messages import NANOSECONDS
@@ -32,13 +33,18 @@ def answer(
     tracker: AnyTracker, frame: Frame, depth: Array | None, box: Iterable[float] | None = None
 ) -> Result:
     """The tracker's answer to a frame, timed. Given a box, it starts there."""
-    image, began = frame.image, time.perf_counter()
-    more = {"depth": depth} if isinstance(tracker, Tracker) else {}
+    image: Any
+    if isinstance(tracker, Tracker):
+        image = frame.picture if depth is None else replace(frame.picture, depth=depth)
+        image = image if box is not None else image.for_target(tracker.target_size)
+    else:
+        image = frame.image
+    began = time.perf_counter()
     if box is None:
         offer(tracker, frame)
-        estimate = tracker.update(image, frame.seconds, **more)
+        estimate = tracker.update(image, frame.seconds)
     else:
-        estimate = tracker.init(image, box, frame.seconds, **more)
+        estimate = tracker.init(image, box, frame.seconds)
         offer(tracker, frame)
     return Result(frame.index, frame.stamp, estimate, time.perf_counter() - began)
 
@@ -66,7 +72,7 @@ def track_frames(
         for frame in frames:
             sensors.take(frame)
             try:
-                picture = Picture.of(frame.image)
+                result = answer(tracker, frame, sensors.depth(frame), None if result else box)
             except InputError as error:
                 if result is None:
                     raise
@@ -74,8 +80,7 @@ def track_frames(
                 offer(tracker, frame)
                 yield frame, None, (result := unanswered(frame, result))
             else:
-                result = answer(tracker, frame, sensors.depth(frame), None if result else box)
-                yield frame, picture, result
+                yield frame, frame.picture, result
 
 
 def _start_worker() -> None:

@@ -82,7 +82,7 @@ class _Trials:
 
     def _start(self, frame: Frame, depth: Callable[[], Array | None]) -> Iterator[Result]:
         if self._plan.trackers or self._sequence.benchmark:
-            self._size = frame.image.shape[1], frame.image.shape[0]
+            self._size = frame.picture.size
         for new, start in product(self._plan.trackers.values(), range(self._plan.starts)):
             box, tracker = self._box.copy(), new(start)
             box[:2] += SHIFTS[start * self._plan.shifted]

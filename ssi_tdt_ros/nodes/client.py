@@ -32,9 +32,9 @@ def spin_for(executor: Any, seconds: float) -> None:
 
 
 class InitClient:
-    def __init__(self, node: Any, executor: Any, tracker: str) -> None:
+    def __init__(self, node: Any, executor: Any, tracker: str, service: str = "init") -> None:
         self._executor = executor
-        self._service = node.resolve_service_name(f"{tracker}/init")
+        self._service = node.resolve_service_name(f"{tracker}/{service}")
         self._client = node.create_client(InitTrack, self._service)
 
     def start(self, box: Box, stamp: int = 0, label: str = "", image: Any = None) -> int:

@@ -1,5 +1,6 @@
 """Starting and ending a ROS process."""
 
+import gc
 import importlib
 import signal
 import sys
@@ -66,6 +67,7 @@ def run_node(name: str) -> int:
         ):
             module = importlib.import_module(f"ssi_tdt_ros.nodes.{name}")
             with module.serve(node):
+                gc.freeze()  # or a full collection would walk through every import, mid-frame
                 while not signals:
                     executor.spin_once(timeout_sec=_SIGNAL_POLL_SECONDS)
     except InputError as error:

@@ -1,6 +1,5 @@
 """The tracker node's answers as messages."""
 
-from array import array
 from collections.abc import Mapping
 from functools import cache, partial
 from importlib import import_module
@@ -30,7 +29,8 @@ def image_message(image: Array, header: Any, encoding: str | None = None) -> Any
     height, width = image.shape[:2]
     message = Image(header=header, height=height, width=width, step=image.nbytes // height)
     message.encoding = encoding or encoding_of(image)
-    message.data = array("B", image.tobytes())  # rclpy would check bytes one by one
+    # In place: on assignment rclpy would check the bytes one by one, or copy them.
+    message.data.frombytes(np.ascontiguousarray(image).data.cast("B"))
     return message
 
 

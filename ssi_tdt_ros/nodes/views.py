@@ -8,19 +8,21 @@ from contextlib import suppress
 from typing import Any
 
 import cv2
+import numpy as np
 from geometry_msgs.msg import Point, Vector3
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from ssi_tdt_ros.arrays import Array
-from ssi_tdt_ros.camera.images import decode_image
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.nodes.outputs import image_message, xyz
+from ssi_tdt_ros.runtime.history import picture_of
 from ssi_tdt_ros.runtime.options import TrackerOptions
 from ssi_tdt_ros.runtime.placing import Placement
 from ssi_tdt_ros.runtime.session import Answer
-from ssi_tdt_ros.tracking.drawing import annotate, draw_other, scaled
+from ssi_tdt_ros.tracking.drawing import displayable, draw_estimate, draw_other, scaled, shrunk
+from ssi_tdt_ros.tracking.picture import Picture
 
 JPEG_QUALITY = 70
 MARKER_SIZE, MARKER_NANOSECONDS = 0.3, 500_000_000  # metres; its life, should the node stop
@@ -47,15 +49,14 @@ class Views:
         if not (wants_small or self._raw.get_subscription_count()):
             return
         with suppress(InputError):  # only while IDLE is a frame not yet known to decode
-            image = decode_image(message) if answer.image is None else answer.image
+            picture = answer.picture or picture_of(message)
             if self._raw.get_subscription_count():
-                self._raw.publish(image_message(_drawn(image, answer, 1.0), answer.header))
+                self._raw.publish(_annotated(picture, answer))
             if wants_small:
                 self._due = max(self._due + period, now + period / 2)
-                self.zoom = min(options.annotated_width / image.shape[1], 1.0)
-                size = [max(round(self.zoom * side), 1) for side in answer.size]
-                picture = _drawn(cv2.resize(image, tuple(size)), answer, self.zoom)
-                data = cv2.imencode(".jpg", picture, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1]
+                canvas, self.zoom = shrunk(picture, min(options.annotated_width, answer.size[0]))
+                _draw(canvas, answer, self.zoom)
+                data = cv2.imencode(".jpg", canvas, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1]
                 small = CompressedImage(header=answer.header, format="bgr8; jpeg compressed bgr8")
                 small.data = array("B", data.tobytes())
                 self._small.publish(small)
@@ -79,11 +80,20 @@ class Views:
         self._markers.publish(MarkerArray(markers=markers))
 
 
-def _drawn(image: Array, answer: Answer, zoom: float) -> Array:
+def _annotated(picture: Picture, answer: Answer) -> Any:
+    """Drawn in the message's own bytes, which saves two copies of the frame."""
+    pixels = picture.pixels
+    image = pixels.array if pixels.size == answer.size else pixels.resized(answer.size)
+    is_plain = image.ndim == 3 and not pixels.is_deep
+    message = image_message(image if is_plain else displayable(image), answer.header)
+    _draw(np.frombuffer(message.data, np.uint8).reshape(*image.shape[:2], 3), answer, 1.0)
+    return message
+
+
+def _draw(canvas: Array, answer: Answer, zoom: float) -> None:
     chosen = answer.selected
     estimate = scaled(chosen.estimate, zoom) if chosen else None
-    canvas = annotate(image, estimate, chosen.label if chosen else "")
+    draw_estimate(canvas, estimate, chosen.label if chosen else "")
     for each in answer.targets:
         if each != chosen:
             draw_other(canvas, scaled(each.estimate, zoom), f"{each.id} {each.label}")
-    return canvas

@@ -8,10 +8,10 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.depth import ASPECT_TOLERANCE, decode_depth
-from ssi_tdt_ros.camera.images import decode_image, image_size
+from ssi_tdt_ros.camera.images import image_size, pixels_of
 from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
+from ssi_tdt_ros.camera.pixels import Pixels
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.recordings.bag import Bag, Entry
 from ssi_tdt_ros.recordings.frames import Companion, CutOffError, Frame, Recording, unreadable
@@ -73,8 +73,8 @@ class BagImages(Recording):
 
     def _frame(self, index: int, entry: Entry) -> Frame:
         if entry.message is None:
-            load = unreadable(f"frame {index} of {self.topic} is a damaged message")
-            return Frame(index, entry.time, load, recorded=entry.time)
+            cause = f"frame {index} of {self.topic} is a damaged message"
+            return Frame(index, entry.time, unreadable(cause), recorded=entry.time)
         load = partial(self._decode, index, entry.message)
         return Frame(index, self._restamp(entry), load, entry.message.header.frame_id, entry.time)
 
@@ -85,9 +85,9 @@ class BagImages(Recording):
             stamp.sec, stamp.nanosec = divmod(entry.time, NANOSECONDS)
         return min((nanoseconds(part.header.stamp) for part in parts), default=0)
 
-    def _decode(self, index: int, message: Any) -> Array:
+    def _decode(self, index: int, message: Any) -> Pixels:
         try:
-            return decode_image(message)
+            return pixels_of(message)
         except InputError as error:
             raise InputError(f"frame {index} of {self.topic}: {error}") from error
 

@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
-from ssi_tdt_ros.camera.compressed import is_known, payload_size
+from ssi_tdt_ros.camera.compressed import is_known, large_jpeg, payload_size
 from ssi_tdt_ros.camera.messages import MAX_SIDE
+from ssi_tdt_ros.camera.pixels import Pixels
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.recordings.frames import Frame, Recording, regular_stamp
 from ssi_tdt_ros.tracking.timeline import DEFAULT_FPS
@@ -27,9 +28,11 @@ class ImageFiles(Recording):
             yield Frame(index, regular_stamp(index, self._fps), partial(_read, path))
 
 
-def _read(path: Path) -> Array:
+def _read(path: Path) -> Array | Pixels:
     payload = path.read_bytes()
     try:
+        if b"Exif" not in payload[:64] and (jpeg := large_jpeg(payload)):  # a tag may turn it
+            return jpeg
         if is_known(payload):
             payload_size(payload)
         flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH

@@ -15,7 +15,9 @@ from natsort import natsort_keygen, ns
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.messages import NANOSECONDS
+from ssi_tdt_ros.camera.pixels import Pixels
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.timeline import Timeline
 
 # Of each role's messages in skipped frames, the newest so many still bear on the next.
@@ -47,7 +49,7 @@ class Companion(NamedTuple):
 class Frame:
     index: int
     stamp: int  # nanoseconds
-    load: Callable[[], Array]
+    load: Callable[[], Array | Pixels]
     frame_id: str = "camera"
     recorded: int | None = None  # when a bag received it
     seconds: float = 0.0  # since the first frame; these always rise
@@ -56,9 +58,13 @@ class Frame:
     companions: list[Companion] = field(default_factory=list)
 
     @cached_property
-    def image(self) -> Array:
+    def picture(self) -> Picture:
         """Decoded on first use, so that skipped frames cost little."""
-        return self.load()
+        return Picture.of(self.load())
+
+    @property
+    def image(self) -> Array:
+        return self.picture.pixels.array
 
 
 def unreadable(cause: str) -> Callable[[], Array]:

@@ -27,8 +27,5 @@ class Sensors(NamedTuple):
             return None
         from ssi_tdt_ros.recordings.message_types import MESSAGES
 
-        header, (height, width) = (
-            MESSAGES.header(frame.stamp, frame.frame_id),
-            frame.image.shape[:2],
-        )
-        return self.locator.depth_for(header, (width, height), self.max_depth_age, frame.seconds)
+        header, size = MESSAGES.header(frame.stamp, frame.frame_id), frame.picture.size
+        return self.locator.depth_for(header, size, self.max_depth_age, frame.seconds)

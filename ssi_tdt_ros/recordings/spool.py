@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.camera.pixels import Pixels
 from ssi_tdt_ros.tracking.picture import Picture
 
 Item = TypeVar("Item")
@@ -54,7 +55,7 @@ class Reel:
 
     def append(self, picture: Picture, index: int, stamp: int, seconds: float) -> None:
         factor = math.ceil(max(picture.size) / WIDEST)
-        pixels = picture.reduced(factor).pixels if factor > 1 else picture.pixels
+        pixels = (picture.reduced(factor) if factor > 1 else picture).pixels.array
         if pixels.dtype == np.uint8:
             packed = cv2.imencode(".jpg", pixels, (cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY))[1]
         else:
@@ -69,7 +70,7 @@ class Reel:
 
     def __getitem__(self, row: int) -> Picture:
         packed, size = self._spool[row]
-        return Picture(cv2.imdecode(packed, cv2.IMREAD_UNCHANGED), size)
+        return Picture(Pixels(cv2.imdecode(packed, cv2.IMREAD_UNCHANGED)), size)
 
     def close(self) -> None:
         self._spool.close()

@@ -6,7 +6,7 @@ from functools import partial
 from statistics import median
 from typing import Any
 
-from ssi_tdt_ros.camera.images import decode_image, image_size, is_compressed
+from ssi_tdt_ros.camera.images import image_size, is_compressed, pixels_of
 from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.tracking.history import MAX_FRAMES, TOLERANCE, History, Past
@@ -75,4 +75,4 @@ class MessageHistory(History):
 
 
 def picture_of(message: Any) -> Picture:
-    return Picture.of(decode_image(message))
+    return Picture.of(pixels_of(message))

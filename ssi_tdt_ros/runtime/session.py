@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
-from ssi_tdt_ros.camera.images import decode_image, image_size
+from ssi_tdt_ros.camera.images import decode_image, image_size, pixels_of
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.runtime.history import MessageHistory, picture_of
 from ssi_tdt_ros.tracking import Estimate, Settings, State, Tracker
@@ -29,7 +29,7 @@ class Answer:
     size: tuple[int, int]
     targets: tuple[Target, ...] = ()
     selected: Target | None = None
-    image: Array | None = None  # if it had to be decoded
+    picture: Picture | None = None  # if it had to be decoded
 
 
 @dataclass
@@ -140,11 +140,14 @@ class Session:
     ) -> Answer:
         """Answer a frame. A malformed one raises, and changes nothing."""
         size = image_size(message)
-        picture = None if self.is_idle else Picture.of(decode_image(message), depth)
+        picture, trackers = None, [each.tracker for each in self._followed.values()]
+        if trackers:
+            smallest = min(tracker.target_size for tracker in trackers)
+            picture = Picture.of(pixels_of(message), depth).for_target(smallest)
         seconds = self._history.receive(message, arrival, picture)
         lost = [n for n in self._followed if self._target(n).estimate.state == State.LOST]
         if picture is not None:
-            update_together([each.tracker for each in self._followed.values()], picture, seconds)
+            update_together(trackers, picture, seconds)
         self._is_silent = False
         for each in self._followed.values():
             each.seconds_lost *= each.tracker.estimate.state != State.TRACKING
@@ -152,7 +155,7 @@ class Session:
         self._count_lost(lost, seconds - self._last_seconds, lost_timeout)
         self._last_seconds, self._seconds_silent = seconds, 0.0
         self._last, self._depth = Answer(message.header, size), depth
-        return replace(self.answer(), image=picture.pixels if picture else None)
+        return replace(self.answer(), picture=picture)
 
     def answer(self) -> Answer:
         """The present targets on the newest frame."""

@@ -8,6 +8,7 @@ import numpy as np
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.tracking.estimate import Box
 from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.rates import share
 from ssi_tdt_ros.tracking.thumbnail import Thumbnail
 
@@ -43,7 +44,7 @@ class CameraMotion:
         )
         if is_new:  # the correction was for another view
             self._exposure = 0.0
-        if picture.pixels.dtype == np.uint16:
+        if picture.pixels.is_deep:
             picture = self._stretched(picture, target, share(seconds, RANGE_MEMORY))
         elif abs(self._exposure) > 0.02:
             gain = math.exp(self._exposure)
@@ -53,12 +54,10 @@ class CameraMotion:
 
     def _stretched(self, picture: Picture, target: Box | None, rate: float) -> Picture:
         """The part of 16 bits in use, a small hot target included, spread over 8."""
-        image, thumbnail = picture.pixels, picture.thumbnail.grey
+        thumbnail = picture.thumbnail.grey
         middle = float(np.median(thumbnail))
-        x, y, w, h = (
-            max(round(s * image.shape[1] / picture.size[0]), 0) for s in target or (0,) * 4
-        )
-        if (crop := image[y : y + h : max(h // 16, 1), x : x + w : max(w // 16, 1)]).size:
+        if target is not None:
+            crop = picture.unlevelled(Pose.of(target), 1, 1, (16, 16))
             self._target_range = np.percentile(crop, RANGE_PERCENTILES) - middle
         ends = np.r_[np.percentile(thumbnail, RANGE_PERCENTILES) - middle, self._target_range]
         # About the median, so that the jumps of a thermal camera's offset cancel at once.

@@ -30,11 +30,12 @@ def displayable(image: Array) -> Array:
 def shrunk(picture: Picture, width: float) -> tuple[Array, float]:
     """An 8-bit BGR copy that is this wide, and its pixels for each of the picture's."""
     zoom = width / picture.size[0]
-    size = tuple(max(round(zoom * side), 1) for side in picture.size)
-    factor = int(picture.pixels.shape[1] / width / 2)  # averaging every pixel would be slow
-    pixels = picture.reduced(factor).pixels if factor > 1 else picture.pixels
-    method = cv2.INTER_AREA if pixels.shape[1] > 2 * width else cv2.INTER_LINEAR
-    return displayable(cv2.resize(pixels, size, interpolation=method)), zoom
+    size = max(round(width), 1), max(round(zoom * picture.size[1]), 1)
+    pixels = picture.pixels.reduced_for(1 / zoom)
+    if pixels.size[0] <= 2 * width:
+        return displayable(pixels.resized(size)), zoom
+    twice = pixels.resized((2 * size[0], 2 * size[1]))  # averaging every pixel would be slow
+    return displayable(cv2.resize(twice, size, interpolation=cv2.INTER_AREA)), zoom
 
 
 def draw_box(canvas: Array, box: Box, colour: Colour, thin: bool = False) -> None:
@@ -57,8 +58,11 @@ def draw_other(canvas: Array, estimate: Estimate, name: str) -> None:
 
 
 def annotate(image: Array, estimate: Estimate | None, label: str = "") -> Array:
-    """No estimate means that there is no track."""
-    canvas = displayable(image)
+    return draw_estimate(displayable(image), estimate, label)
+
+
+def draw_estimate(canvas: Array, estimate: Estimate | None, label: str = "") -> Array:
+    """On the canvas itself. No estimate means that there is no track."""
     colour, text = WHITE, "IDLE"
     if estimate is not None:
         colour = STATE_COLOURS[estimate.state]

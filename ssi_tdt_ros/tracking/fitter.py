@@ -37,6 +37,11 @@ class Fitter:
         """Not in a contact or under cover: the box would grow onto the other, or shrink to it."""
         return self._manager.rules.shape in (Shape.FREE, Shape.BOUNDED)
 
+    @property
+    def is_alert(self) -> bool:
+        """The box has just grown or turned quickly."""
+        return self._flow.is_alert
+
     def predict(self, picture: Picture, stamp: float, seconds: float) -> None:
         """Grow and turn the guess as the picture has."""
         motion, manager = self._motion, self._manager

@@ -46,6 +46,13 @@ class Parameters:
     angle_memory: float = 9.0  # and to upright
     redetection_interval: float = 0.09  # while still TRACKING; otherwise a tile a frame
 
+    # A target in plain view.
+    plain_above: float = 0.7  # score
+    plain_within: float = 0.15  # box sides from the prediction
+    alone_below: float = 0.25  # crowding: among others, every saving cost misled frames
+    survey_interval: float = 0.09  # between wide looks; the frames between get a glance
+    plain_update_interval: float = 0.18
+
     # Figure and ground.
     motion_interval: float = 0.06
     motion_baseline: float = 0.09  # between the frames that are compared
@@ -63,6 +70,7 @@ class Parameters:
     # The box's shape.
     flow_above: float = 0.55  # the share of the box that moves as one
     flow_below: float = 0.7  # the score under which it is measured on every frame
+    flow_interval: float = 0.11  # otherwise
     turn_above: float = 1.0  # radians a second,
     growth_above: float = 1.2  # and logarithms a second, from which the flow is followed in full
     rigid_above: float = 0.74  # the same share, at which colour and motion have least say on a side
@@ -198,6 +206,7 @@ PAPER = Parameters(
     sample_memory=5.5,
     embedding_interval=0.7,
     rounds=2,
+    plain_above=2.0,  # never: it searches and learns alike on every frame
     spread=0.75,
     template_mix=1.5,
     hold_above=0.15,

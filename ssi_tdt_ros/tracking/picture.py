@@ -1,7 +1,7 @@
 """One frame, and windows cut from it. No step costs more on a larger frame."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -10,13 +10,16 @@ import numpy as np
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.depth import check_depth, in_metres
 from ssi_tdt_ros.camera.messages import check_size
+from ssi_tdt_ros.camera.pixels import Pixels, scaled
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.thumbnail import Thumbnail
 
+FINEST_TARGET = 90  # pixels of a target's size that the tracker has a use for
 
-def checked_image(image: Array) -> Array:
-    """The image as rows × columns, or × 3, without a copy where it is that already."""
+
+def _pixels(image: Array) -> Pixels:
+    """Without a copy, unless the pixels of a row lie apart."""
     if not isinstance(image, np.ndarray):
         raise InputError(f"an image is a NumPy array; got {type(image).__name__}")
     if (
@@ -28,9 +31,11 @@ def checked_image(image: Array) -> Array:
             f"an image is BGR or grey, uint8 or uint16; got {image.dtype} of shape {image.shape}"
         )
     check_size(image.shape[1], image.shape[0])
-    if image.ndim == 3:
-        image = image[..., 0] if image.shape[2] == 1 else image[..., :3]
-    return np.ascontiguousarray(image)
+    if not (image[0].flags.c_contiguous and image.strides[0] >= image[0].nbytes):
+        image = np.ascontiguousarray(image)
+    if image.shape[2:] == (4,):
+        return Pixels(image, cv2.COLOR_BGRA2BGR)
+    return Pixels(image[..., 0] if image.shape[2:] == (1,) else image)
 
 
 def window_to_frame(pose: Pose, across: float, down: float, shape: tuple[int, int]) -> Array:
@@ -39,32 +44,37 @@ def window_to_frame(pose: Pose, across: float, down: float, shape: tuple[int, in
     u, v = across * pose.w / columns, down * pose.h / rows
     cos, sin = math.cos(pose.angle), math.sin(pose.angle)
     left, top = u * (columns - 1) / 2, v * (rows - 1) / 2
-    return np.array(
-        [
-            [cos * u, -sin * v, pose.x - 0.5 - cos * left + sin * top],
-            [sin * u, cos * v, pose.y - 0.5 - sin * left - cos * top],
-            [0, 0, 1],
-        ]
-    )
+    x, y = pose.x - 0.5 - cos * left + sin * top, pose.y - 0.5 - sin * left - cos * top
+    return np.array((cos * u, -sin * v, x, sin * u, cos * v, y, 0.0, 0.0, 1.0)).reshape(3, 3)
+
+
+def inverse(matrix: Array) -> Array:
+    """NumPy's takes several times as long on so small a one."""
+    result: Array = cv2.invert(matrix)[1]
+    return result
 
 
 @dataclass(frozen=True)
 class Picture:
     """The tracker sees gain · pixels + offset, in 8 bits."""
 
-    pixels: Array
+    pixels: Pixels
     size: tuple[int, int]  # width and height as boxes count them; the pixels may be fewer
     depth: Array | None = None  # as `check_depth` takes it
     gain: float = 1.0
     offset: float = 0.0
 
     @classmethod
-    def of(cls, image: Array, depth: Array | None = None) -> "Picture":
-        pixels = checked_image(image)
-        size = pixels.shape[1], pixels.shape[0]
+    def of(cls, image: Array | Pixels, depth: Array | None = None) -> "Picture":
+        pixels = image if isinstance(image, Pixels) else _pixels(image)
         if depth is not None:
-            check_depth(depth, size)
-        return cls(pixels, size, depth)
+            check_depth(depth, pixels.size)
+        return cls(pixels, pixels.size, depth)
+
+    def for_target(self, size: float) -> "Picture":
+        """Decoded as finely as a target of this size needs."""
+        pixels = self.pixels.reduced_for(size / FINEST_TARGET)
+        return self if pixels is self.pixels else replace(self, pixels=pixels)
 
     @cached_property
     def thumbnail(self) -> Thumbnail:
@@ -73,33 +83,34 @@ class Picture:
 
     def reduced(self, factor: int) -> "Picture":
         """A copy to keep, with sides this many times shorter and no depth."""
-        height, width = (max(side // factor, 1) for side in self.pixels.shape[:2])
-        return Picture(cv2.resize(self.pixels, (width, height)), self.size)
+        width, height = (max(side // factor, 1) for side in self.size)
+        pixels = self.pixels.reduced_for(factor)
+        return Picture(
+            Pixels(pixels.resized((min(width, pixels.size[0]), min(height, pixels.size[1])))),
+            self.size,
+        )
 
     def window(self, pose: Pose, across: float, down: float, shape: tuple[int, int]) -> Array:
         """BGR of this shape, spanning `across` of the pose's widths and `down` of its heights."""
-        matrix = self._into(self.pixels, window_to_frame(pose, across, down, shape))
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        window = cv2.warpAffine(self.pixels, matrix, shape[::-1], None, flags, cv2.BORDER_REPLICATE)
-        window = self.levelled(window)
+        window = self.levelled(self.unlevelled(pose, across, down, shape))
         result: Array = window if window.ndim == 3 else cv2.cvtColor(window, cv2.COLOR_GRAY2BGR)
         return result
+
+    def unlevelled(self, pose: Pose, across: float, down: float, shape: tuple[int, int]) -> Array:
+        """That window in the frame's own bits and channels."""
+        matrix = self._into(self.pixels.size, window_to_frame(pose, across, down, shape))
+        return self.pixels.window(matrix, shape[::-1])
 
     def metres(self, pose: Pose, across: float, down: float, shape: tuple[int, int]) -> Array:
         """The depth at the middle of each cell of that window; NaN where there is no reading."""
         assert self.depth is not None
-        matrix = self._into(self.depth, window_to_frame(pose, across, down, shape))
+        matrix = self._into(self.depth.shape[::-1], window_to_frame(pose, across, down, shape))
         flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
         return in_metres(cv2.warpAffine(self.depth, matrix, shape[::-1], None, flags))
 
-    def _into(self, array: Array, to_frame: Array) -> Array:
-        """2 × 3, on to the pixels of an array that covers the frame."""
-        matrix = to_frame[:2]
-        if array.shape[1::-1] != self.size:
-            zoom = np.divide(array.shape[1::-1], self.size)
-            matrix = matrix * zoom[:, None]
-            matrix[:, 2] += (zoom - 1) / 2
-        return matrix
+    def _into(self, size: tuple[int, ...], to_frame: Array) -> Array:
+        """2 × 3, on to the pixels of an array of this size that covers the frame."""
+        return scaled(to_frame, size[0] / self.size[0], size[1] / self.size[1])
 
     def levelled(self, part: Array) -> Array:
         if self.gain == 1 and part.dtype == np.uint8:

@@ -73,7 +73,8 @@ class Pipeline:
         self._uses_unlabelled = settings.variant.startswith("ssi")
         self._old_look = self._model.reference.snapshot
         self._stamp, self._step = 0.0, 1 / DEFAULT_FPS
-        self._partly_hidden = False
+        self._partly_hidden = self._was_plain = False
+        self._surveyed = 0.0, 0.0  # when the surroundings were last searched, and their best score
         self.fellows: Sequence[Fellow] = ()
         self._model.look(picture, Candidate(pose, 1.0), self._figure)
         self._figure.follow(pose, None)
@@ -108,13 +109,14 @@ class Pipeline:
         self._ended(None)
         picture, is_unbroken = self._predict(picture, seconds)
         self._ended("predict")
-        near = self._look(picture)
+        near = self._glance(picture) or self._look(picture)
         self._ended("look")
         far = self._ask_sources(picture, near)
         self._ended("recover")
         match = self._model.settle(picture, far, seconds) if far else self._settle(picture, near)
         self._ended("settle")
         self._judge(picture, match, is_new=far is not None or not is_unbroken)
+        self._was_plain = self._is_plain(match)
         self._ended("judge")
         self._fit(picture, match)
         self._ended("fit")
@@ -184,7 +186,8 @@ class Pipeline:
         self._forget_surroundings()
 
     def _forget_surroundings(self) -> None:
-        self._break_stretch()
+        self._trail.stretch += 1
+        self._was_plain = False
         self._figure.forget()
         self._fitter.forget()
         self._neighbours.forget()
@@ -224,6 +227,34 @@ class Pipeline:
         self._motion.restart(Pose(x * across, y * down, w * down, h * down, angle), size)
         self._forget_surroundings()
 
+    def _is_plain(self, match: Match) -> bool:
+        """Whether a sure target with no company is as and where it was expected."""
+        p, manager = self._p, self.manager
+        return (
+            manager.mode is Mode.FOLLOWING
+            and manager.is_sure
+            and self._stamp > p.youth
+            and self._step < p.motion_interval  # a slow camera leaves time to spare
+            and manager.evidence.overlap < p.contact_above
+            and self._neighbours.crowding < p.alone_below
+            and not self._neighbours.any_parted
+            and self._model.usual.normalised(match.score, match) > p.plain_above
+            and match.pose.sizes_from(self._motion.guess) < p.plain_within
+        )
+
+    def _glance(self, picture: Picture) -> Match | None:
+        """A narrow look, if it will do."""
+        last = self._surveyed
+        if (
+            not self._was_plain
+            or self._stamp - last[0] > self._p.survey_interval
+            or self._fitter.is_alert
+        ):
+            return None
+        candidate = Candidate(self._motion.guess, self.manager.spread)
+        (match,) = self._model.look(picture, candidate, self._figure, is_glance=True)
+        return replace(match, distractor_score=last[1]) if self._is_plain(match) else None
+
     def _look(self, picture: Picture) -> Match:
         model, manager = self._model, self.manager
         figure = None if self._motion.is_spinning else self._figure
@@ -235,6 +266,7 @@ class Pipeline:
                 window, model.reference, manager.is_sure
             )
         best = self._best(matches)
+        self._surveyed = self._stamp, best.distractor_score
         if best.window is None and self._uses_unlabelled and manager.is_sure:
             # Without a window no neighbour can be followed, so the other peaks stand in for them.
             model.unlabelled.parted += [(m.sample, m.descriptor) for m in matches if m is not best]
@@ -271,6 +303,8 @@ class Pipeline:
     def _settle(self, picture: Picture, near: Match) -> Match:
         if self.manager.mode is not Mode.HIDDEN:
             near = replace(near, pose=self._extent.hand_over(near.pose, self._step))
+        if near.is_glance:
+            return near
         match = self._model.settle(picture, near, self._step)
         return replace(match, pose=self._extent.resist(near.pose, match.pose))
 
@@ -349,7 +383,7 @@ class Pipeline:
         if rules.learning is Learning.NEW_LOOK:
             model.renew(match)
         if rules.learning in (Learning.LABELLED, Learning.NEW_LOOK):
-            model.learn(picture, match, seconds, self._stamp)
+            model.learn(picture, match, seconds, self._stamp, self._was_plain)
             self._figure.get_used(seconds)
         elif rules.learning is Learning.UNLABELLED and self._uses_unlabelled:
             model.hold(match, self._stamp)

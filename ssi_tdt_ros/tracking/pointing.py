@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.camera.pixels import Pixels
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.tracking.drawing import displayable
 from ssi_tdt_ros.tracking.estimate import Box
@@ -29,7 +30,7 @@ def box_around(picture: Picture, x: float, y: float) -> Box:
     if not (0 <= x <= width and 0 <= y <= height):
         raise InputError(f"the point {x:g},{y:g} lies outside the {width}×{height} image")
     side = SEARCHED * min(width, height)
-    window = Picture(displayable(picture.pixels), picture.size).window(
+    window = Picture(Pixels(displayable(picture.pixels.array)), picture.size).window(
         Pose(x, y, side, side), 1, 1, (SIDE, SIDE)
     )
     mask, middle = np.full((SIDE, SIDE), cv2.GC_PR_BGD, np.uint8), (SIDE // 2, SIDE // 2)

@@ -4,8 +4,10 @@ from itertools import product
 
 import cv2
 import numpy as np
+from scipy.fft import irfft2, rfft2
 
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.camera.pixels import Pixels
 
 THUMBNAIL = (64, 48)
 MIN_AGREEMENT = 0.2  # of the phase correlation: below it, there is no shift
@@ -18,12 +20,12 @@ Shift = tuple[float, float]
 
 
 class Thumbnail:
-    def __init__(self, image: Array) -> None:
+    def __init__(self, pixels: Pixels) -> None:
         twice = (2 * THUMBNAIL[0], 2 * THUMBNAIL[1])
-        small = cv2.resize(cv2.resize(image, twice), THUMBNAIL, interpolation=cv2.INTER_AREA)
+        small = cv2.resize(pixels.resized(twice), THUMBNAIL, interpolation=cv2.INTER_AREA)
         grey = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY) if small.ndim == 3 else small
         self.grey = grey.astype(np.float32)
-        if image.dtype == np.uint16:  # a stove or a lamp would outweigh everything else
+        if pixels.is_deep:  # a stove or a lamp would outweigh everything else
             middle = float(np.median(self.grey))
             reach = OUTLYING * float(np.median(np.abs(self.grey - middle))) + LEAST_REACH
             self.grey = np.clip(self.grey, middle - reach, middle + reach)
@@ -46,21 +48,19 @@ class Thumbnail:
 
 
 def _cosine(a: Array, b: Array) -> float:
-    return float(np.vdot(a, b) / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-6))
+    return float(np.vdot(a, b) / (cv2.norm(a) * cv2.norm(b) + 1e-6))
 
 
 def _phases(detail: Array) -> Array:
-    """The spectrum with every magnitude made 1, as rows × columns × (real, imaginary)."""
-    spectrum = cv2.dft(detail, flags=cv2.DFT_COMPLEX_OUTPUT).view(np.complex64)
-    spectrum *= 1 / np.sqrt(np.square(spectrum.real) + np.square(spectrum.imag) + 1e-3)
-    phases: Array = spectrum.view(np.float32)
-    return phases
+    """The spectrum with every magnitude made 1."""
+    spectrum: Array = rfft2(detail)
+    spectrum *= 1 / (np.abs(spectrum) + np.float32(0.03))
+    return spectrum
 
 
 def _shift(before: Array, after: Array) -> Shift | None:
     """Phase correlation; None if the two do not agree on a shift."""
-    cross = cv2.mulSpectrums(after, before, 0, conjB=True)
-    surface = cv2.idft(cross, flags=cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE)
+    surface = irfft2(after * before.conj(), overwrite_x=True)
     (width, height), (x, y) = THUMBNAIL, cv2.minMaxLoc(surface)[3]
     mass = across = down = 0.0
     for u, v in product((-1, 0, 1), repeat=2):

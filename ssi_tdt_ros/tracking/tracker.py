@@ -62,6 +62,11 @@ class Tracker:
         return Estimate(estimate.box, 0.0, State.UNCERTAIN)  # the box is of an earlier frame
 
     @property
+    def target_size(self) -> float:
+        """The geometric mean of the box's sides."""
+        return self._started().target_size
+
+    @property
     def is_behind(self) -> bool:
         return bool(self._backlog)
 
@@ -75,6 +80,7 @@ class Tracker:
         """Start on this box. If it is refused, the present track goes on."""
         picture, stamp = _picture(image, depth), _checked_stamp(stamp)
         start = clipped_box(box, *picture.size)
+        picture = picture.for_target(math.sqrt(start.w * start.h))
         self._pipeline = Pipeline(picture, start, self._settings, self._parameters, self._on_stage)
         self._picture, self._scout = picture, None
         self._stamp, self._is_stamped = stamp or 0.0, stamp is not None
@@ -90,6 +96,7 @@ class Tracker:
     ) -> Estimate:
         """`depth` is metres, registered to the image, with 0 or NaN where there is no reading."""
         pipeline, picture, stamp = self._started(), _picture(image, depth), _checked_stamp(stamp)
+        picture = picture.for_target(pipeline.target_size)
         newest = self._backlog[-1].stamp if self._backlog else self._stamp
         now = newest + 1 / DEFAULT_FPS if stamp is None else stamp
         if stamp is not None and not self._is_stamped:
@@ -147,7 +154,7 @@ class Tracker:
         for _ in range(min(len(self._backlog), CATCH_UP_FRAMES)):
             past = self._backlog.popleft()
             with suppress(InputError):  # it was kept without being decoded
-                self._advance(past.load(), past.stamp)
+                self._advance(past.load().for_target(self.target_size), past.stamp)
         return self.estimate
 
     def search(self) -> Estimate:
@@ -201,7 +208,9 @@ class Tracker:
                 self._offers.append((stamp, rows))
 
     def _keep(self, picture: Picture, stamp: float, target_size: float) -> None:
-        needed = math.ceil(math.sqrt(picture.pixels.nbytes / KEPT_BYTES))
+        needed = math.ceil(
+            math.sqrt(3 * math.prod(picture.size) * (1 + picture.pixels.is_deep) / KEPT_BYTES)
+        )
         harmless = min(int(target_size / KEPT_TARGET), picture.size[0] // 240)
         self._history.add(Past.of(stamp, picture.reduced(max(needed, harmless))))
 

@@ -35,11 +35,11 @@ def test_history_is_bounded_in_bytes():
 
 @pytest.mark.parametrize("how", ["start", "correct"])
 def test_a_late_box_is_caught_up_in_steps_through_every_frame(monkeypatch, how):
-    session, decoded, decode = Session(Settings(), 10**8), [], history.decode_image
+    session, decoded, decode = Session(Settings(), 10**8), [], history.pixels_of
     feed(session, [0])
     session.start((380, 30, 40, 90), "mine")
     feed(session, range(1, 70))
-    monkeypatch.setattr(history, "decode_image", lambda m: decoded.append(m) or decode(m))
+    monkeypatch.setattr(history, "pixels_of", lambda m: decoded.append(m) or decode(m))
     track_id = getattr(session, how)(LABELS[2], stamp=stamp_of(2))
     assert len(decoded) == 1 + CATCH_UP_FRAMES
     answers = feed(session, range(70, 90))

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from ssi_tdt_ros._kernel import COLOUR_BINS as BINS
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.loops.layout import COLOUR_BINS as BINS
 from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 

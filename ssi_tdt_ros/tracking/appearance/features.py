@@ -3,12 +3,12 @@
 import cv2
 import numpy as np
 
-from ssi_tdt_ros import _kernel
-from ssi_tdt_ros._kernel import CELL, CHANNELS, PALETTE
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.compiled import cells
+from ssi_tdt_ros.loops.layout import AT_COLOUR, AT_SIGNED, CELL, PALETTE, PALETTE_LUMA
 from ssi_tdt_ros.tracking.appearance.colour import ColourModel
 
-GRADIENTS = np.s_[_kernel.AT_SIGNED : _kernel.AT_COLOUR]
+GRADIENTS = np.s_[AT_SIGNED:AT_COLOUR]
 OUTSIDE_LIKELIHOOD = 0.3
 
 
@@ -19,18 +19,14 @@ class Features:
 
     def __call__(self, window: Array) -> tuple[Array, Array]:
         """rows × columns × CHANNELS, and each cell's colour likelihood."""
-        rows, columns = window.shape[0] // CELL, window.shape[1] // CELL
-        channels = np.empty((rows, columns, CHANNELS), np.float32)
-        likelihood = np.empty((rows, columns), np.float32)
-        _kernel.describe(window, self.colours.table, self.palette, channels, likelihood)
-        return channels, likelihood
+        return cells.describe(window, self.colours.table, self.palette)
 
 
 def _palette(window: Array) -> Array:
     """k-means from the farthest points; OpenCV's would draw on its global random state."""
-    cells = cv2.resize(window, None, fx=1 / CELL, fy=1 / CELL, interpolation=cv2.INTER_AREA)
-    colours = cv2.cvtColor(cells, cv2.COLOR_BGR2YCrCb).reshape(-1, 3) - 128.0
-    colours[:, 0] *= _kernel.PALETTE_LUMA
+    means = cv2.resize(window, None, fx=1 / CELL, fy=1 / CELL, interpolation=cv2.INTER_AREA)
+    colours = cv2.cvtColor(means, cv2.COLOR_BGR2YCrCb).reshape(-1, 3) - 128.0
+    colours[:, 0] *= PALETTE_LUMA
 
     def distances(centres: Array) -> Array:
         squared: Array = np.square(colours - centres[:, None]).sum(axis=2)

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ssi_tdt_ros._kernel import CELL
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.loops.layout import CELL
 from ssi_tdt_ros.tracking.appearance.grid import Grid
 from ssi_tdt_ros.tracking.parameters import Parameters
+from ssi_tdt_ros.tracking.picture import inverse
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.rates import ramp, share
 
@@ -93,13 +94,21 @@ class FigureGround:
         self._figure = Figure(weights, contrast, True, change)
         return self._figure
 
+    def recalled(self, margin: int) -> Figure | None:
+        """The last one, for a window with this many cells less on each side."""
+        if self._figure is None:
+            return None
+        (weights, contrast, _, change), inner = self._figure, np.s_[margin:-margin, margin:-margin]
+        weights = None if weights is None else weights[inner].copy()
+        return Figure(weights, contrast[inner], False, change[inner])
+
     def follow(self, pose: Pose, contrast: float | None) -> None:
         """The target was found here, with this motion contrast."""
         if not self._views or self._views[-1].stamp != self._stamp:
             return
         first, last = self._views[0], self._views[-1]
         centre = pose.centre - self._camera
-        last.centre = np.linalg.solve(last.to_scene, [centre.real, centre.imag, 1])
+        last.centre = inverse(last.to_scene) @ (centre.real, centre.imag, 1)
         if contrast is None or self._back is None or first.centre is None or first is last:
             return
         self._measurements += 1
@@ -116,7 +125,7 @@ class FigureGround:
 
 def _ground_motion(grid: Grid, now: _View, before: _View) -> Array:
     """3 × 3, from this view's pixels to the earlier one's, by points clear of the box."""
-    back: Array = np.linalg.solve(before.to_scene, now.to_scene)
+    back: Array = inverse(before.to_scene) @ now.to_scene
     points = grid.ring((len(now.grey) // CELL - grid.rows) // 2) * np.float32(CELL)
     found, seen, _ = cv2.calcOpticalFlowPyrLK(
         now.grey,

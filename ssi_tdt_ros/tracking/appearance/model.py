@@ -73,9 +73,13 @@ class AppearanceModel:
         self._updated = self._renewed = self._held = 0.0
 
     def look(
-        self, picture: Picture, candidate: Candidate, figure: FigureGround | None = None
+        self,
+        picture: Picture,
+        candidate: Candidate,
+        figure: FigureGround | None = None,
+        is_glance: bool = False,
     ) -> list[Match]:
-        query = Query(self._learner.filter, self.usual.score, figure, self.depth)
+        query = Query(self._learner.filter, self.usual.score, figure, self.depth, is_glance)
         return self._search.look(picture, candidate, query)
 
     def settle(self, picture: Picture, match: Match, seconds: float) -> Match:
@@ -93,17 +97,21 @@ class AppearanceModel:
             usual = SNAPSHOT_SHARE * self.usual.score
             self.reference.snapshot = self.reference.snapshot._replace(usual_score=usual)
 
-    def learn(self, picture: Picture, match: Match, seconds: float, stamp: float) -> None:
+    def learn(
+        self, picture: Picture, match: Match, seconds: float, stamp: float, is_plain: bool
+    ) -> None:
         """A frame gives samples or does one chore, so that none is slow; a slow camera's, both."""
         p, since = self._p, stamp - self._updated
         self.usual.learn(match, share(seconds, 1.25 * p.usual_memory))
-        is_update = self._updates <= FIRST_PASSES or since > p.update_interval
+        interval = p.plain_update_interval if is_plain else p.update_interval
+        is_update = not match.is_glance and (self._updates <= FIRST_PASSES or since > interval)
+        longest = max(p.longest_update, 1.2 * interval)
         if is_update:
             self._updated, self._updates = stamp, self._updates + 1
-            self._add(picture, match, min(max(since, p.update_interval), p.longest_update))
-            self.reference.learn(match, self._learner.filter, min(since, p.longest_update), stamp)
-        if not is_update or seconds > p.update_interval:
-            self._do_chore(stamp)
+            self._add(picture, match, min(max(since, p.update_interval), longest))
+            self.reference.learn(match, self._learner.filter, min(since, longest), stamp)
+        if not is_update or seconds > interval:
+            self._do_chore(stamp, p.embedding_interval * interval / p.update_interval)
 
     def renew(self, match: Match) -> None:
         self.reference.renew(match, self._learner.filter, SNAPSHOT_SHARE * self.usual.score)
@@ -145,11 +153,11 @@ class AppearanceModel:
         self._learner.add(targets, rate, *match.hard_negatives(match.pose, self._p.hard_negatives))
         self._search.learn(picture, match, seconds)
 
-    def _do_chore(self, stamp: float) -> None:
+    def _do_chore(self, stamp: float, interval: float) -> None:
         learner = self._learner
         if self._chores:
             self._chores.popleft()()
-        elif stamp - self._renewed > self._p.embedding_interval:
+        elif stamp - self._renewed > interval:
             self._renewed = stamp
             learner.refine_embedding()
             self._chores.append(learner.adopt_embedding)

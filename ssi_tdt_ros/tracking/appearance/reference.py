@@ -5,9 +5,11 @@ from collections import deque
 from functools import lru_cache
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.compiled import scores as loops
 from ssi_tdt_ros.tracking.candidates.match import Match
 from ssi_tdt_ros.tracking.parameters import Parameters
 from ssi_tdt_ros.tracking.rates import ramp, share
@@ -29,14 +31,16 @@ class Snapshot(NamedTuple):
         return ramp(float(np.vdot(self.filter, match.sample)), 0, self.usual_score)
 
     def distance(self, descriptor: Array) -> float:
-        return float(np.linalg.norm(descriptor - self.descriptor))
+        return float(cv2.norm(descriptor, self.descriptor))
 
 
 def residual(sample: Array, template: Array) -> float:
     """1 − their cosine, in the middle of the box, where little is background."""
     top, left = round(0.2 * len(sample)), round(0.27 * sample.shape[1])
-    a, b = (each[top:-top, left:-left].ravel() for each in (sample, template))
-    return RESIDUAL_FLOOR + 1 - float(a @ b) / math.sqrt(float(a @ a) * float(b @ b) + 1e-12)
+    shape = *sample.shape[:2], -1
+    return (
+        RESIDUAL_FLOOR + 1 - loops.cosine(sample.reshape(shape), template.reshape(shape), top, left)
+    )
 
 
 def _fits_by_part(sample: Array, template: Array) -> Array:

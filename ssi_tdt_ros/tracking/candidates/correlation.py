@@ -3,21 +3,15 @@
 import cv2
 import numpy as np
 
-from ssi_tdt_ros import _kernel
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.compiled import scores as loops
 
-
-def correlate(cells: Array, weights: Array) -> Array:
-    """R[i, j] = ⟨weights, cells[i:i+r, j:j+c]⟩, for H × W × K cells and r × c × K weights."""
-    (height, width, _), (rows, columns, _) = cells.shape, weights.shape
-    scores = np.empty((height - rows + 1, width - columns + 1), np.float32)
-    _kernel.correlate(cells, weights, scores)
-    return scores
+correlate = loops.correlate
 
 
 def peaks(scores: Array, count: int, apart: int = 1) -> list[tuple[int, int]]:
     """The highest local maxima, best first."""
-    return sorted(_kernel.peaks(scores, apart), key=scores.item, reverse=True)[:count]
+    return loops.peaks(np.ascontiguousarray(scores, np.float32), count, apart)
 
 
 def summit(scores: Array, row: int, column: int) -> tuple[tuple[int, int], tuple[float, float]]:
@@ -34,7 +28,7 @@ def best_elsewhere(scores: Array, place: tuple[int, int], reach: tuple[int, int]
     """The highest score more than `reach` rows or columns from this place, or zero."""
     (row, column), (down, across), rest = place, reach, scores.copy()
     rest[max(row - down, 0) : row + down + 1, max(column - across, 0) : column + across + 1] = 0
-    return float(rest.max())
+    return float(cv2.minMaxLoc(rest)[1])
 
 
 def vertex(before: float, at: float, after: float) -> float:

@@ -7,9 +7,10 @@ from functools import lru_cache, partial
 import cv2
 import numpy as np
 
-from ssi_tdt_ros._kernel import CELL, CHANNELS
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.compiled import scores as loops
 from ssi_tdt_ros.learning.tensors import flat
+from ssi_tdt_ros.loops.layout import CELL, CHANNELS
 from ssi_tdt_ros.tracking.appearance.colour import ColourModel
 from ssi_tdt_ros.tracking.appearance.features import GRADIENTS, OUTSIDE_LIKELIHOOD, Features
 from ssi_tdt_ros.tracking.appearance.grid import Grid
@@ -24,7 +25,7 @@ from ssi_tdt_ros.tracking.picture import Picture, window_to_frame
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.rates import ramp, share
 
-NEAR_RADIUS, RADIUS, TILE_RADIUS = 5, 12, 26  # cells
+GLANCE_RADIUS, NEAR_RADIUS, RADIUS, TILE_RADIUS = 3, 5, 12, 26  # cells
 CLOSE_CALL = 0.6  # of the usual score: peaks this near the best are matches too
 
 
@@ -36,7 +37,7 @@ class DenseSearch:
         colours = ColourModel(picture, pose, p.first_colour_share)
         self._features = Features(colours, self._window(picture, pose, 1))
         self._signature = Signature(grid)
-        self._taper = np.repeat(grid.taper[..., None], CHANNELS, axis=2)
+        self._taper = grid.taper.copy()
         self._taper /= max(float(np.linalg.norm(self.sample(picture, pose)[..., GRADIENTS])), 1.0)
         self._template = Template(self.sample(picture, pose), p.sample_memory)
         self._first_aspect = pose.w / pose.h
@@ -57,19 +58,22 @@ class DenseSearch:
         )
 
     def describe(self, samples: Array) -> Array:
-        return self._signature(samples / self._taper)
+        return np.array([self._signature(each / self._taper[..., None]) for each in samples])
 
     def look(self, picture: Picture, candidate: Candidate, query: Query) -> list[Match]:
         p, grid, guess, spread = self._p, self._grid, candidate.pose, candidate.spread
         radius, figure = TILE_RADIUS if spread is None else RADIUS, None
         if spread is not None and spread * grid.size < NEAR_RADIUS and query.figure is None:
             radius = NEAR_RADIUS
+        radius = GLANCE_RADIUS if query.is_glance else radius
         pixels = self._window(picture, guess, radius)
         cells, likelihood = self._features(pixels)
         across, down, shape = self._span(radius)
         if (outside := picture.outside(guess, across, down, shape)) is not None:
             cells[outside], likelihood[outside] = 0, OUTSIDE_LIKELIHOOD
-        if query.figure is not None:
+        if query.figure is not None and query.is_glance:
+            figure = query.figure.recalled(RADIUS - radius)
+        elif query.figure is not None:
             to_frame = window_to_frame(guess, across, down, (CELL * shape[0], CELL * shape[1]))
             figure = query.figure.separate(grid, pixels, to_frame, outside)
         layers = query.depth.layers(picture, guess, across, down, shape) if query.depth else None
@@ -92,11 +96,10 @@ class DenseSearch:
         if layers:
             merit += p.depth_mix * grid.centre_surround_scores(layers.own)
         ranking = merit if spread is None else merit * _prior(radius, spread * grid.size)
-        places = peaks(ranking, 3, apart=2)
+        places = peaks(ranking, 1 if query.is_glance else 3, apart=2)
         places = [each for each in places if ranking[each] >= ranking[places[0]] - CLOSE_CALL]
-        samples, descriptors, muting = window.cut(places)
         matches = []
-        for index, place in enumerate(places):
+        for place in places:
             # The prior only chooses among peaks; it must not drag one toward the guess.
             top, exact = summit(merit, *place)
             patch = pixels[CELL * top[0] :, CELL * top[1] :][
@@ -104,17 +107,17 @@ class DenseSearch:
             ]
             match = Match(
                 window.pose_at(*exact),
-                samples[index],
-                descriptors[index],
+                *window.cut(place),
                 score=float(scores[top]),
                 merit=float(ranking[place]),
                 distractor_score=best_elsewhere(scores, top, (3, 3)),
-                contrast=float(cv2.meanStdDev(patch)[1].max()),
+                contrast=max(cv2.meanStdDev(patch)[1].ravel().tolist()),
                 hard_negatives=partial(self._hard_negatives, window, likelihood),
                 colour=float(colours[top]),
                 motion=None if figure is None else float(figure.contrast[top]),
-                figure=None if muting is None else muting[index],
+                figure=None if window.muting is None else window.crop(window.muting, place),
                 window=window,
+                is_glance=query.is_glance,
             )
             matches.append(match)
         return matches
@@ -123,9 +126,7 @@ class DenseSearch:
         """Try a step each way in one of scale, aspect and angle, by turns."""
         pose, (scale, aspect, turn, gain) = match.pose, self._trials[self._settled % 4]
         poses = [pose, pose.reshaped(-scale, -aspect, -turn), pose.reshaped(scale, aspect, turn)]
-        samples, likelihoods = self._samples(picture, poses)
-        if match.figure is not None:
-            samples *= match.figure[..., None]
+        samples, likelihoods = self._samples(picture, poses, match.figure)
         vectors = flat(samples)
         merits = self._p.template_mix * self._template.cosines(vectors)
         merits += self._p.shape_colour_mix * (
@@ -166,25 +167,25 @@ class DenseSearch:
         excess = scores - deserved * min(1.0, float(scores.max()))
         excess[deserved > 0.6] = -np.inf
         own, places = divmod(int(deserved.argmax()), len(scores)), peaks(excess, count - 1)
-        samples = window.crops(window.cells, [*places, own])
-        samples *= self._taper
+        samples = np.array([window.tapered(window.cells, each) for each in (*places, own)])
         # The last is the target's place with its surest cells wiped out: context must not score.
-        mask = grid.inner * window.crops(likelihood, [own])[0]
+        mask = grid.inner * window.crop(likelihood, own)
         mask = np.minimum(1.5 * (mask / mask.max()) ** 1.5, 1)[..., None]
         cells = window.cells.reshape(-1, CHANNELS)
         mean_cell = np.full(len(cells), 1 / len(cells), np.float32) @ cells
-        samples[-1] += mask * (mean_cell * self._taper - samples[-1])
+        samples[-1] += mask * (mean_cell * self._taper[..., None] - samples[-1])
         return samples, np.array([*(deserved[place] for place in places), 0], np.float32)
 
-    def _samples(self, picture: Picture, poses: list[Pose]) -> tuple[Array, Array]:
+    def _samples(
+        self, picture: Picture, poses: list[Pose], figure: Array | None = None
+    ) -> tuple[Array, Array]:
         """Samples and their likelihoods, each cut from a window one cell larger."""
         described = [self._features(self._window(picture, pose, 1)) for pose in poses]
-        samples = np.array([cells[1:-1, 1:-1] for cells, _ in described])
-        samples *= self._taper
-        likelihoods = np.array([likelihood[1:-1, 1:-1] for _, likelihood in described])
+        weights = self._taper if figure is None else self._taper * figure
         if (outside := picture.outside(poses[0], *self._span(0))) is not None:
-            samples[:, outside] = 0
-        return samples, likelihoods
+            weights = weights * ~outside
+        samples = np.array([loops.weighted(cells, 1, 1, weights) for cells, _ in described])
+        return samples, np.array([likelihood[1:-1, 1:-1] for _, likelihood in described])
 
     def _span(self, margin: int) -> tuple[float, float, tuple[int, int]]:
         """A sample with a margin of cells: its extent in box sides, and its cells."""

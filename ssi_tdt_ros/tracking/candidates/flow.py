@@ -12,14 +12,13 @@ import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.tracking.parameters import Parameters
-from ssi_tdt_ros.tracking.picture import Picture, window_to_frame
+from ssi_tdt_ros.tracking.picture import Picture, inverse, window_to_frame
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.rates import ramp, share
 
 SPAN, PIXELS = 1.9, 64  # of the patch: box sides, and the geometric mean of its own sides
 WITHIN = 0.7  # pixels of the patch, for a point to agree with the fit
 FASTEST_GROWTH, FASTEST_TURN = 0.15, 0.4  # in a frame
-LONGEST_REST = 0.11  # seconds between measurements while nothing changes
 ALERT = 0.1  # seconds after a change for which every frame is measured
 _STEPS = np.linspace(-0.36, 0.36, 5)
 _POINTS = np.dstack([*np.meshgrid(_STEPS, _STEPS), np.ones((5, 5))]).reshape(-1, 3)
@@ -42,6 +41,10 @@ class LocalFlow:
         self._shape = round(PIXELS * stretch), round(PIXELS / stretch)
         self._last: Patch | None = self._patch(picture, pose)
 
+    @property
+    def is_alert(self) -> bool:
+        return self._calm < ALERT
+
     def forget(self) -> None:
         self._last, self._turn = None, 0.0
 
@@ -49,10 +52,12 @@ class LocalFlow:
         self, picture: Picture, was: Pose, guess: Pose, seconds: float, is_needed: bool
     ) -> tuple[float, float]:
         """The growth and the turn, as far as they can be believed."""
-        last, self._last = self._last, self._patch(picture, guess)
         self._rested += seconds
         self._calm += seconds
-        if last is None or not (is_needed or self._calm < ALERT or self._rested > LONGEST_REST):
+        last, self._last, is_wanted = self._last, None, is_needed or self.is_alert
+        if is_wanted or self._rested + seconds > self._p.flow_interval:  # now or on the next frame
+            self._last = self._patch(picture, guess)
+        if not (last and self._last and (is_wanted or self._rested > self._p.flow_interval)):
             return 0.0, 0.0
         p, rested, self._rested = self._p, self._rested, 0.0
         expected = self._turn * ramp(abs(self._turn) / seconds, p.turn_above / 2, p.turn_above)
@@ -81,7 +86,7 @@ def _step(last: Patch, present: Patch, was: Pose, guess: Pose, turn: float) -> S
         _POINTS @ window_to_frame(pose, 1, 1, (1, 1)).T for pose in (was, guess.reshaped(turn=turn))
     ]
     points, expected = (
-        (start @ np.linalg.inv(matrix)[:2].T).astype(np.float32)
+        (start @ inverse(matrix)[:2].T).astype(np.float32)
         for start, matrix in zip(starts, (from_before, from_now), strict=True)
     )
     found, seen, _ = cv2.calcOpticalFlowPyrLK(

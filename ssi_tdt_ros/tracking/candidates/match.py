@@ -29,6 +29,7 @@ class Match:
     motion: float | None = None  # how much more moves inside than around, if that was measured
     figure: Array | None = None  # each cell's weight, where ground was muted
     window: Window | None = None
+    is_glance: bool = False
 
 
 class Query(NamedTuple):
@@ -36,6 +37,7 @@ class Query(NamedTuple):
     usual_score: float
     figure: FigureGround | None = None
     depth: TargetDepth | None = None
+    is_glance: bool = False  # only near the candidate, with the surroundings as they last were
 
 
 class Search(Protocol):

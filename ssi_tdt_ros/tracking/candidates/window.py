@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.compiled import scores as loops
 from ssi_tdt_ros.tracking.appearance.figure import Figure
 from ssi_tdt_ros.tracking.appearance.grid import Grid
 from ssi_tdt_ros.tracking.appearance.signature import Signature
 from ssi_tdt_ros.tracking.candidates.correlation import correlate
-from ssi_tdt_ros.tracking.picture import window_to_frame
+from ssi_tdt_ros.tracking.picture import inverse, window_to_frame
 from ssi_tdt_ros.tracking.pose import Pose
 
 Place = tuple[int, int]  # a sample's first row and column
@@ -19,7 +20,7 @@ Place = tuple[int, int]  # a sample's first row and column
 @dataclass
 class Window:
     grid: Grid
-    taper: Array
+    taper: Array  # rows × columns
     signature: Signature
     pose: Pose
     radius: int  # the shifts each way
@@ -33,9 +34,11 @@ class Window:
         muting = None if self.figure is None else self.figure.weights
         if self.by_depth is not None:
             muting = self.by_depth if muting is None else np.minimum(muting, self.by_depth)
-        self._muting = muting
-        self.cells = self.plain_cells if muting is None else self.plain_cells * muting[..., None]
-        self.scores = correlate(self.cells, self.weights * self.taper)
+        self.muting = muting
+        self.cells = (
+            self.plain_cells if muting is None else loops.weighted(self.plain_cells, 0, 0, muting)
+        )
+        self.scores = correlate(self.cells, self.tapered(self.weights))
 
     def pose_at(self, row: float, column: float) -> Pose:
         return self.pose.moved(
@@ -57,21 +60,20 @@ class Window:
             rows / self.grid.target_rows,
             (rows, columns),
         )
-        matrix = np.linalg.solve(own, window_to_frame(pose, span, span, (points, points)))[:2]
+        matrix = inverse(own)[:2] @ window_to_frame(pose, span, span, (points, points))
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         result: Array = cv2.warpAffine(
             maps, matrix, (points, points), None, flags, cv2.BORDER_REPLICATE
         )
         return result
 
-    def crops(self, cells: Array, places: list[Place]) -> Array:
-        rows, columns = self.grid.rows, self.grid.columns
-        return np.array([cells[y : y + rows, x : x + columns] for y, x in places])
+    def crop(self, maps: Array, place: Place) -> Array:
+        return maps[place[0] :, place[1] :][: self.grid.rows, : self.grid.columns]
 
-    def cut(self, places: list[Place]) -> tuple[Array, Array, Array | None]:
-        """The samples there, their descriptors, and their cells' weights if ground is muted."""
-        samples = self.crops(self.plain_cells, places)
-        muting = None if self._muting is None else self.crops(self._muting, places)
-        descriptors = self.signature(samples, muting)
-        samples *= self.taper if muting is None else self.taper * muting[..., None]
-        return samples, descriptors, muting
+    def tapered(self, cells: Array, place: Place = (0, 0)) -> Array:
+        """The sample that starts there."""
+        return loops.weighted(cells, *place, self.taper)
+
+    def cut(self, place: Place) -> tuple[Array, Array]:
+        """The sample there, and its descriptor."""
+        return self.tapered(self.cells, place), self.signature(self.plain_cells, place, self.muting)

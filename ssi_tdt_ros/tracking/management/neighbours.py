@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
@@ -50,6 +51,10 @@ class Neighbours:
         self.crowding = 0.2  # 1 while others that could pass for the target are moving about
         self._departed: Array | None = None
         self._seconds = 0.0  # since they were last looked for
+
+    @property
+    def any_parted(self) -> bool:
+        return any(each.has_parted for each in self.present)
 
     def predict(self, shift: complex, seconds: float, is_tracking: bool) -> None:
         self._seconds += seconds
@@ -101,7 +106,7 @@ class Neighbours:
                 min(place) == 0 or max(place) == len(salience) - 1,
             )
             if not on_rim and all(self._are_apart(pose, other) for other in (target, *known)):
-                (sample,), (descriptor,), _ = window.cut([place])
+                sample, descriptor = window.cut(place)
                 self.present.append(Neighbour(pose, _unit(sample), descriptor))
                 return
 
@@ -117,11 +122,10 @@ class Neighbours:
                 across, down = map(abs, match.pose.offset_of(each.pose))
                 overlap = max(overlap, match.pose.covered_by(each.pose))
                 if across < 1 + 2 * each.unseen and down < self._p.apart:
-                    nearest = min(
-                        nearest, float(np.linalg.norm(each.descriptor - match.descriptor))
-                    )
+                    nearest = min(nearest, cv2.norm(each.descriptor, match.descriptor))
         if self._departed is not None:
-            remembered = float(np.linalg.norm(self._departed - match.descriptor, axis=1).min())
+            gaps = self._departed - match.descriptor
+            remembered = math.sqrt(min(np.einsum("ij,ij->i", gaps, gaps).tolist()))
         # A tie goes against the match.
         claimed, familiar = (
             max(distance - d + 0.05, 0.0) * (d < MAX_DISTANCE) for d in (nearest, remembered)
@@ -138,11 +142,11 @@ class Neighbours:
             return None
         top, left = max(row - REACH, 0), max(column - REACH, 0)
         cells = window.cells[top : row + REACH + grid.rows, left : column + REACH + grid.columns]
-        scores = correlate(np.ascontiguousarray(cells), neighbour.template * window.taper)
+        scores = correlate(np.ascontiguousarray(cells), window.tapered(neighbour.template))
         peak, (down, across) = summit(scores, *divmod(int(scores.argmax()), scores.shape[1]))
         place = top + peak[0], left + peak[1]
-        (sample,), (descriptor,), _ = window.cut([place])
-        distance, unit = np.linalg.norm(descriptor - neighbour.descriptor), _unit(sample)
+        sample, descriptor = window.cut(place)
+        distance, unit = cv2.norm(descriptor, neighbour.descriptor), _unit(sample)
         if np.vdot(unit, neighbour.template) < p.neighbour_match or distance > p.neighbour_distance:
             return None
         pose, to_target = window.pose_at(top + down, left + across), target.distance(descriptor)

@@ -1,4 +1,6 @@
-"""The C kernel against literal versions of its formulas."""
+"""Each build of the loops against literal versions of the formulas."""
+
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -6,9 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.ndimage import correlate1d, maximum_filter
 
-from ssi_tdt_ros import _kernel
-from ssi_tdt_ros._kernel import CELL, CHANNELS
-from ssi_tdt_ros.tracking.candidates.correlation import correlate, peaks
+from ssi_tdt_ros import compiled
+from ssi_tdt_ros.loops.layout import AT_COLOUR, AT_SIGNED, BANDS, CELL, CHANNELS
+
+BUILDS = sorted({"ssi_tdt_ros._built.plain", compiled.cells.__name__.rpartition(".")[0]})
+each_build = pytest.mark.parametrize("build", BUILDS)
 
 seeds, sides = st.integers(0, 2**32 - 1), st.integers(1, 9)
 
@@ -69,27 +73,26 @@ def arrays_for(rows, columns, rng, contrast=255):
         "window": rng.integers(0, contrast + 1, (CELL * rows, CELL * columns, 3), np.uint8),
         "table": rng.random((16, 16, 16), np.float32),
         "palette": rng.normal(0, 20, (6, 3)).astype(np.float32),
-        "cells": np.full((rows, columns, CHANNELS), np.nan, np.float32),
-        "likelihood": np.full((rows, columns), np.nan, np.float32),
     }
 
 
+@each_build
 @settings(max_examples=60)
 @given(seeds, sides, sides, st.sampled_from([0, 3, 40, 255]))
-def test_cells(seed, rows, columns, contrast):
+def test_cells(build, seed, rows, columns, contrast):
     arrays = arrays_for(rows, columns, np.random.default_rng(seed), contrast)
-    _kernel.describe(*arrays.values())
-    cells, likelihood = literal_cells(arrays["window"], arrays["table"], arrays["palette"])
-    np.testing.assert_allclose(arrays["likelihood"], likelihood, atol=1e-5)
-    gradients = np.s_[_kernel.AT_SIGNED : _kernel.AT_COLOUR]
-    errors = abs(arrays["cells"] - cells)
-    assert errors[..., gradients].max() < 0.015  # the kernel's atan2 is an approximation
+    cells, likelihood = import_module(f"{build}.cells").describe(**arrays)
+    literal, literal_likelihood = literal_cells(**arrays)
+    np.testing.assert_allclose(likelihood, literal_likelihood, atol=1e-5)
+    gradients, errors = np.s_[AT_SIGNED:AT_COLOUR], abs(cells - literal)
+    assert errors[..., gradients].max() < 0.015  # the loops' atan2 is an approximation
     assert np.delete(errors, gradients, axis=2).max() < 1e-4
 
 
+@each_build
 @settings(max_examples=30)
 @given(seeds, sides, sides, sides, st.integers(1, 14))
-def test_correlation(seed, rows, columns, down, across):
+def test_correlation(build, seed, rows, columns, down, across):
     rng = np.random.default_rng(seed)
     weights = rng.standard_normal((rows, columns, CHANNELS), np.float32)
     cells = rng.standard_normal((rows + down - 1, columns + across - 1, CHANNELS), np.float32)
@@ -97,19 +100,47 @@ def test_correlation(seed, rows, columns, down, across):
         [np.vdot(weights, cells[i : i + rows, j : j + columns]) for j in range(across)]
         for i in range(down)
     ]
-    np.testing.assert_allclose(correlate(cells, weights), literal, atol=1e-3)
+    scores = import_module(f"{build}.scores").correlate(cells, weights)
+    np.testing.assert_allclose(scores, literal, atol=1e-3)
 
 
+@each_build
 @settings(max_examples=30)
 @given(seeds, sides, sides, st.integers(1, 2))
-def test_peaks(seed, rows, columns, apart):
+def test_peaks(build, seed, rows, columns, apart):
     scores = np.random.default_rng(seed).standard_normal((rows, columns), np.float32)
     tops = np.argwhere(scores == maximum_filter(scores, 2 * apart + 1, mode="nearest"))
     best_first = sorted(map(tuple, tops), key=lambda place: -scores[place])
-    assert peaks(scores, 3, apart) == best_first[:3]
+    assert import_module(f"{build}.scores").peaks(scores, 3, apart) == best_first[:3]
 
 
-@pytest.mark.parametrize("name", ["window", "table", "palette", "cells", "likelihood"])
+@each_build
+def test_weighted_parts_and_their_cosine(build):
+    loops, rng = import_module(f"{build}.scores"), np.random.default_rng(0)
+    cells, weights = rng.random((9, 8, CHANNELS), np.float32), rng.random((6, 5), np.float32)
+    a, b = loops.weighted(cells, 1, 2, weights), loops.weighted(cells, 3, 3, weights)
+    np.testing.assert_allclose(a, cells[1:7, 2:7] * weights[..., None])
+    x, y = a[2:-2, 1:-1].ravel(), b[2:-2, 1:-1].ravel()
+    assert loops.cosine(a, b, 2, 1) == pytest.approx(x @ y / np.sqrt(x @ x * (y @ y)), abs=1e-5)
+
+
+@each_build
+def test_signatures_are_as_far_apart_as_their_colours(build):
+    loops = import_module(f"{build}.cells")
+    arrays = arrays_for(4, 4, np.random.default_rng(0))
+
+    def signature(colour):
+        cells, _ = loops.describe(**arrays | {"window": np.full((12, 12, 3), colour, np.uint8)})
+        ones = np.ones((4, 4), np.float32), np.ones((3, 3, BANDS), np.float32)
+        return loops.signature(cells, ones[0], 1, 1, ones[1])
+
+    red, near, far = map(signature, [(20, 20, 120), (22, 22, 124), (255, 255, 100)])
+    assert red @ red == pytest.approx(0.5)
+    assert np.linalg.norm(red - near) < 0.1
+    assert np.linalg.norm(red - far) > 0.8
+
+
+@pytest.mark.parametrize("name", ["window", "table", "palette"])
 @pytest.mark.parametrize(
     "spoil",
     [lambda a: a[..., 1:].copy(), lambda a: a.astype(float), np.ravel, lambda a: a[::-1]],
@@ -118,11 +149,18 @@ def test_peaks(seed, rows, columns, apart):
 def test_an_array_that_does_not_fit_is_refused_before_it_is_read(name, spoil):
     arrays = arrays_for(4, 5, np.random.default_rng(0))
     arrays[name] = spoil(arrays[name])
-    with pytest.raises(ValueError, match=f"{name} has the wrong|contiguous"):
-        _kernel.describe(*arrays.values())
+    with pytest.raises(ValueError, match=f"{name} has the wrong|contiguous|dtype|dimensions"):
+        compiled.cells.describe(**arrays)
 
 
-def test_weights_larger_than_the_cells_are_refused():
-    cells, weights = (np.zeros((side, side, CHANNELS), np.float32) for side in (3, 4))
-    with pytest.raises(ValueError, match="wrong type or shape"):
-        correlate(cells, weights)
+def test_a_part_that_leaves_the_cells_is_refused():
+    small, large = (np.zeros((side, side, CHANNELS), np.float32) for side in (3, 4))
+    plane, bands = np.ones((3, 3), np.float32), np.ones((3, 3, BANDS), np.float32)
+    for function, *arguments in [
+        (compiled.scores.correlate, small, large),
+        (compiled.scores.weighted, small, 0, 1, plane),
+        (compiled.scores.cosine, small, large, 0, 0),
+        (compiled.cells.signature, small, plane, -1, 0, bands),
+    ]:
+        with pytest.raises(ValueError, match=r"do not fit|outside"):
+            function(*arguments)

@@ -1,0 +1,1 @@
+"""CPU time a frame through each way in, on generated footage."""
