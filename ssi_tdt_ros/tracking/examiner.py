@@ -27,14 +27,16 @@ class Examiner:
     box_model: BoxModel | None
     parameters: Parameters
 
-    def best(self, matches: list[Match]) -> Match:
+    def best(self, picture: Picture, matches: list[Match]) -> Match:
         """The similarity from outside the embedding decides among close peaks."""
         p, reference = self.parameters, self.model.reference
 
         def merit(match: Match) -> float:
             distance = reference.distance(match.descriptor)
             claimed = self.neighbours.claim_on(match, reference).claimed
-            return match.merit - p.distance_mix * distance - p.claim_mix * claimed
+            off_depth = self.model.depth.read(picture, match.pose).off_depth
+            against = p.distance_mix * distance + p.claim_mix * claimed + p.depth_mix * off_depth
+            return match.merit - against
 
         return max(matches, key=merit) if len(matches) > 1 else matches[0]
 

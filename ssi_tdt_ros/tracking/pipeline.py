@@ -156,7 +156,7 @@ class Pipeline:
             self._detections.forget()
         if was_on_another:
             self._model.depth.forget()
-        match = self._examiner.best(self._model.look(picture, Candidate(pose, SAME_PLACE)))
+        match = self._examiner.best(picture, self._model.look(picture, Candidate(pose, SAME_PLACE)))
         evidence = self._examiner.examine(picture, match, Verdict())
         look = evidence._replace(on_path=0.0, leap=0.0).weighed(p.identity)
         is_known = (agrees and not manager.rules.searches) or (
@@ -265,7 +265,7 @@ class Pipeline:
             model.unlabelled.parted += self._neighbours.follow(
                 window, model.reference, manager.is_sure
             )
-        best = self._best(matches)
+        best = self._best(picture, matches)
         self._surveyed = self._stamp, best.distractor_score
         if best.window is None and self._uses_unlabelled and manager.is_sure:
             # Without a window no neighbour can be followed, so the other peaks stand in for them.
@@ -274,8 +274,8 @@ class Pipeline:
             model.calibrate(best)
         return best
 
-    def _best(self, matches: list[Match]) -> Match:
-        return self._examiner.best(matches) if self._uses_unlabelled else matches[0]
+    def _best(self, picture: Picture, matches: list[Match]) -> Match:
+        return self._examiner.best(picture, matches) if self._uses_unlabelled else matches[0]
 
     def _fresh_window(self, match: Match) -> Window | None:
         """Neighbours are looked for on the frames in which motion is measured."""
@@ -288,7 +288,7 @@ class Pipeline:
         interval = 0.0 if is_weak else self.manager.search_interval
         situation = Situation(picture, self._stamp, self._motion.guess, self._motion.home, interval)
         found = [
-            self._best(self._model.look(picture, candidate))
+            self._best(picture, self._model.look(picture, candidate))
             for source in self._sources
             for candidate in source.propose(situation)
         ]

@@ -4,12 +4,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.linalg import logm
 
-from ssi_tdt_ros._kernel import CHANNELS
 from ssi_tdt_ros.learning.classifier import ridge_coefficients
 from ssi_tdt_ros.learning.covariance import FLOOR, log_covariances
 from ssi_tdt_ros.learning.improvement import MAX_STEP, similarity_pulls, step_size
 from ssi_tdt_ros.learning.learner import Learner, Recipe, Unlabelled
 from ssi_tdt_ros.learning.memory import TARGET_SLOTS, Memory
+from ssi_tdt_ros.loops.layout import CHANNELS
 from ssi_tdt_ros.tracking.candidates.correlation import correlate
 
 seeds = st.integers(0, 2**32 - 1)
