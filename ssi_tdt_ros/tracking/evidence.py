@@ -28,6 +28,7 @@ class Evidence(NamedTuple):
     innovation: float = 0.0  # its distance from the prediction, over the usual one
     off_depth: float = 0.0  # the box holds little or nothing at the target's depth
     covered: float = 0.0  # the share of the box that is nearer than the target
+    partial: float = 0.0  # 1 if one end or side fits much worse than usual, and than the rest
     undetected: float = 0.0  # a detector that usually sees the target has no box here
     deserted: float = 0.0  # it has had none for a while, and nothing moves here
     stranger: float = 0.0  # the detector's boxes led here from another, or from the target away

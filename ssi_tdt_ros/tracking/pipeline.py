@@ -319,6 +319,8 @@ class Pipeline:
         manager, motion, seconds = self.manager, self._motion, self._step
         self._figure.follow(match.pose, match.motion)
         evidence = self._examine(picture, match, is_new)
+        if self._partly_hidden or evidence.score < WHOLE_FROM:
+            evidence = evidence._replace(partial=self._model.reference.is_partly_hidden(match))
         if is_new and evidence.score > self._p.hold_above:
             manager.jump(evidence)
             motion.jump(match.pose)
@@ -339,10 +341,7 @@ class Pipeline:
             not manager.rules.tracking
             or manager.mode is Mode.CONTACT
             or evidence.covered > COVERED_ABOVE
-            or (
-                (self._partly_hidden or evidence.score < WHOLE_FROM)
-                and self._model.reference.is_partly_hidden(match)
-            )
+            or bool(evidence.partial)
         )
         if (window := self._fresh_window(match)) is not None and not is_new:
             others = self._detections.others() + [each.pose for each in self.fellows]

@@ -45,6 +45,13 @@ def test_pose_odometry_frame_and_markers_in_odom_at_the_images_stamp(rig):
     rig.diagnosis("no transform")
     assert not poses
     rig.broadcast("base_link", "camera", *optical(height=1.0))
+
+    def hears_odometry():
+        rig.broadcast("odom", "base_link", (0, 0, 0), stamp=stamp_of(0))
+        camera.show(IMAGES[0], stamp_of(0))
+        return poses
+
+    rig.until(hears_odometry)
     for index in range(1, 40):  # the robot drives at 0.6 m/s, and its odometry runs ahead
         rig.broadcast("odom", "base_link", (0.02 * (index + 3), 0, 0), stamp=stamp_of(index + 3))
         camera.show(IMAGES[0], stamp_of(index))

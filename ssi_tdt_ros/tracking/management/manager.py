@@ -134,7 +134,7 @@ class TrackManager:
         if in_contact:
             return Mode.CONTACT
         # A look changes by moving. What changes in a box that stands is a cover, or the scene.
-        if not evidence.moving and evidence.snapshot_score < p.unmoved_above:
+        if not evidence.moving and (evidence.snapshot_score < p.unmoved_above or evidence.partial):
             return Mode.STANDING
         if evidence.score < p.learn_above:
             return Mode.CHANGING

@@ -33,7 +33,7 @@ class Neighbour:
     @property
     def has_parted(self) -> bool:
         """Whether its own path shows that it is not the target."""
-        return self.apart > 0.1
+        return self.apart > 0.09
 
 
 class Claim(NamedTuple):
