@@ -52,7 +52,7 @@ class View:
 
 
 class World:
-    """x is ahead of the robot's start and y to its left. The target walks behind the pillar,
+    """x is ahead of the camera's start and y to its left. The target walks behind the pillar,
     is crossed by the look-alike and stops; or, with `approaching`, walks up to the robot.
     Passers-by in other clothes cross the line of sight too, in front of the target or behind.
     With `twins`, one more crosses behind it, all look exactly like the target, and depth has
@@ -70,7 +70,8 @@ class World:
         side, (a, b, c, d) = rng.choice((-1, 1)), rng.uniform(-1, 1, 4)
         self.seconds = 0.0
         self.mount, self.pan = mount or Mount(), 0.0
-        self.robot = np.zeros(3)  # x, y, heading
+        # x, y, heading. From elsewhere than the origin, the pillar can hide the target for good.
+        self.robot = np.array([-self.mount.ahead, -self.mount.left, 0.0])
         # (seconds, x, y)
         self._target_path = np.array(
             [(0, 4.2 + 0.2 * a, -0.6), (1, 4.2 + 0.2 * a, -0.6), (7, 4.8, 2.2 + 0.3 * b),
