@@ -4,6 +4,7 @@ import logging
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.evaluation.charts import TIMELINE, chart
 from ssi_tdt_ros.evaluation.labels import nearest_frames
 from ssi_tdt_ros.evaluation.page import Facts, Heading, Part, Table, Text, page, thumbnail
+from ssi_tdt_ros.evaluation.progress import progress
 from ssi_tdt_ros.evaluation.verdict import Suspicion, suspicions
 from ssi_tdt_ros.recordings.frames import Frame
 from ssi_tdt_ros.recordings.spool import Reel
@@ -62,7 +64,8 @@ class TrackReport:
 
     def html(self, title: str, facts: Mapping[str, object]) -> str:
         kept, seconds = len(self._reel), self._seconds
-        found = suspicions(self._reel, self._run[:kept], self._settings, self._detected())
+        watched = partial(progress, total=kept, unit="frame")
+        found = suspicions(self._reel, self._run[:kept], self._settings, self._detected(), watched)
         states = [estimate.state for estimate in self._run]
         shares = [f"{states.count(state) / len(states):.1%}" for state in State]
         curve = np.array(seconds), np.array([estimate.confidence for estimate in self._run])
