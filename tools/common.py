@@ -10,6 +10,12 @@ from pathlib import Path  # noqa: E402
 import cv2  # noqa: E402
 import numpy as np  # noqa: E402
 
+from ssi_tdt_ros.evaluation.makers import seeded  # noqa: E402
+from ssi_tdt_ros.evaluation.running import answer  # noqa: E402
+from ssi_tdt_ros.evaluation.scores import Run  # noqa: E402
+from ssi_tdt_ros.evaluation.trials import SHIFTS  # noqa: E402
+from ssi_tdt_ros.tracking import Settings  # noqa: E402
+
 FOREIGN_SECONDS = 5
 RESUMED_FRAMES = 30
 
@@ -40,6 +46,18 @@ def answers(tracker, images, labels, step):
     """The estimate for each frame after the first."""
     tracker.init(images[0], labels[0], 0.0)
     return (tracker.update(image, index * step) for index, image in enumerate(images[1:], 1))
+
+
+def one_pass(sequence, start, after):
+    """Its Run. `after(tracker, frame, label)` is called as each frame has been answered."""
+    recording, tracker, results = sequence.open(), seeded(Settings(), start), []
+    labels = sequence.read_labels(recording)
+    truth, (first, box) = labels.align(recording.stamps()), labels.first_box()
+    box = box + np.array([*SHIFTS[start], 0, 0])
+    for frame in islice(recording.frames(), first, sequence.person and sequence.person.last):
+        results.append(answer(tracker, frame, None, None if results else box))
+        after(tracker, frame, truth.boxes[frame.index] if truth.present[frame.index] else None)
+    return Run(results, truth[first : first + len(results)])
 
 
 def megabytes(pid="self"):

@@ -7,14 +7,12 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-import common  # noqa: F401
+import common
 import numpy as np
 
-from ssi_tdt_ros.evaluation.makers import seeded
-from ssi_tdt_ros.evaluation.running import answer, in_parallel
-from ssi_tdt_ros.evaluation.scores import Run, is_long_misled, misled
+from ssi_tdt_ros.evaluation.running import in_parallel
+from ssi_tdt_ros.evaluation.scores import is_long_misled, misled
 from ssi_tdt_ros.evaluation.sequences import find_sequences
-from ssi_tdt_ros.evaluation.trials import SHIFTS
 from ssi_tdt_ros.evaluation.verdict import suspicions
 from ssi_tdt_ros.recordings.spool import Reel
 from ssi_tdt_ros.tracking import Settings
@@ -23,19 +21,13 @@ CLEAN_BELOW = 0.25  # seconds misled
 
 
 def judged(sequence):
-    recording, start = sequence.open(), int([*sys.argv, 0][2])
-    labels, tracker, results = sequence.read_labels(recording), seeded(Settings(), start), []
-    first, box = labels.first_box()
-    box[:2] += SHIFTS[start]
     with closing(Reel()) as reel:
-        for frame in recording.frames():
-            if sequence.person and frame.index >= sequence.person.last:
-                break
-            if frame.index >= first:
-                results.append(answer(tracker, frame, None, None if results else box))
-                reel.append(frame.picture, frame.index, frame.stamp, frame.seconds)
-        found = suspicions(reel, [each.estimate for each in results], Settings())
-    run = Run(results, labels.align(recording.stamps())[first : first + len(results)])
+
+        def keep(_, frame, __):
+            reel.append(frame.picture, frame.index, frame.stamp, frame.seconds)
+
+        run = common.one_pass(sequence, int([*sys.argv, 0][2]), keep)
+        found = suspicions(reel, [each.estimate for each in run.results], Settings())
     is_clean = misled(run) * np.ptp(reel.seconds) < CLEAN_BELOW
     return "misled" if is_long_misled(run) else "clean" if is_clean else "neither", bool(found)
 

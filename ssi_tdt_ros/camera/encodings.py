@@ -130,9 +130,9 @@ def _nv24_to_bgr(luma: Array, message: RawImage) -> Array:
     """OpenCV has no NV24, so its chroma is thinned out to NV12's and converted as that."""
     height, width = luma.shape
     plane = height * message.step
-    chroma = np.frombuffer(message.data, np.uint8, 2 * plane, plane).reshape(height, -1, 2)
+    pairs = np.frombuffer(message.data, np.uint16, plane, plane).reshape(height, -1)
     even_luma = np.pad(luma, ((0, height % 2), (0, width % 2)), mode="edge")
-    nv12 = np.vstack([even_luma, chroma[::2, :width:2].reshape(-1, even_luma.shape[1])])
+    nv12 = np.vstack([even_luma, pairs[::2, :width:2].copy().view(np.uint8)])
     image: Array = cv2.cvtColor(nv12, cv2.COLOR_YUV2BGR_NV12)[:height, :width]
     return image
 

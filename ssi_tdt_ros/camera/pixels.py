@@ -9,6 +9,7 @@ import numpy as np
 from ssi_tdt_ros.arrays import Array
 
 LARGE = 1920 * 1200  # pixels: up to here, converting them all costs less than reading planes
+SPARSE = 16  # pixels between samples, from which blending them only costs cache misses
 _WARP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 # BT.601, as cv2.cvtColor has it, from Y, U and V.
 _YUV = np.array([[1.164, 2.018, 0], [1.164, -0.391, -0.813], [1.164, 0, 1.596]])
@@ -37,7 +38,9 @@ class Pixels:
 
     def resized(self, size: tuple[int, int]) -> Array:
         """BGR or grey, with no smoothing."""
-        return self._converted(cv2.resize(self._samples, size))
+        is_sparse = self.size[0] > SPARSE * size[0]
+        method = cv2.INTER_NEAREST_EXACT if is_sparse else cv2.INTER_LINEAR
+        return self._converted(cv2.resize(self._samples, size, interpolation=method))
 
     def reduced_for(self, factor: float) -> "Pixels":
         """Ready to be read, where sides this many times shorter would do."""

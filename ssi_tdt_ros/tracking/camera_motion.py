@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.arrays import Array, median, quantiles
 from ssi_tdt_ros.tracking.estimate import Box
 from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
@@ -16,7 +16,7 @@ EXPOSURE_JUMP = 0.15  # log of the brightness ratio between two frames
 EXPOSURE_MEMORY = 3.3  # seconds: the models learn the new exposure as its correction fades
 MAX_GAIN = 4.0
 RANGE_MEMORY = 0.65  # seconds
-RANGE_PERCENTILES = (0.5, 99.5)  # dead and hot pixels lie beyond these
+RANGE_SHARES = (0.005, 0.995)  # dead and hot pixels lie beyond these
 MIN_RANGE = 16  # 16-bit counts
 
 
@@ -55,11 +55,11 @@ class CameraMotion:
     def _stretched(self, picture: Picture, target: Box | None, rate: float) -> Picture:
         """The part of 16 bits in use, a small hot target included, spread over 8."""
         thumbnail = picture.thumbnail.grey
-        middle = float(np.median(thumbnail))
+        middle = median(thumbnail)
         if target is not None:
             crop = picture.unlevelled(Pose.of(target), 1, 1, (16, 16))
-            self._target_range = np.percentile(crop, RANGE_PERCENTILES) - middle
-        ends = np.r_[np.percentile(thumbnail, RANGE_PERCENTILES) - middle, self._target_range]
+            self._target_range = quantiles(crop, *RANGE_SHARES) - middle
+        ends = np.r_[quantiles(thumbnail, *RANGE_SHARES) - middle, self._target_range]
         # About the median, so that the jumps of a thermal camera's offset cancel at once.
         found = np.array([ends.min(), ends.max()])
         self._range = found if self._range is None else self._range + rate * (found - self._range)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from scipy.fft import irfft2, rfft2
 
-from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.arrays import Array, median
 from ssi_tdt_ros.camera.pixels import Pixels
 
 THUMBNAIL = (64, 48)
@@ -26,8 +26,8 @@ class Thumbnail:
         grey = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY) if small.ndim == 3 else small
         self.grey = grey.astype(np.float32)
         if pixels.is_deep:  # a stove or a lamp would outweigh everything else
-            middle = float(np.median(self.grey))
-            reach = OUTLYING * float(np.median(np.abs(self.grey - middle))) + LEAST_REACH
+            middle = median(self.grey)
+            reach = OUTLYING * median(np.abs(self.grey - middle)) + LEAST_REACH
             self.grey = np.clip(self.grey, middle - reach, middle + reach)
         self.brightness = cv2.mean(self.grey)[0]
         self._detail = (self.grey - self.brightness) * _TAPER

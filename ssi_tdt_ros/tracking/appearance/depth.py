@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.arrays import Array, median, quantiles
 from ssi_tdt_ros.tracking.appearance.bodies import Bodies, Segment, segments_around
 from ssi_tdt_ros.tracking.candidates.candidate import Candidate, Situation
 from ssi_tdt_ros.tracking.parameters import Parameters
@@ -82,7 +82,7 @@ class TargetDepth:
         off_depth, thickness = ramp(own.mean() / self._usual_own, 0.4, 0.1), self._tolerance(0.0)
         covered = max(float(nearer.mean()) - self._usual_nearer, 0.0)
         if own.any():
-            found = _median(metres[own])
+            found = median(metres[own])
             seen = Segment(pose.x, pose.w / 2, found)
             is_followed = (
                 self._unseen < self._p.motion_baseline and abs(pose.x - self._x) < pose.w / 2
@@ -108,7 +108,7 @@ class TargetDepth:
         own, nearer, _ = self._classes(metres, self._overlapping(pose))
         if not is_tracking or own.mean() < max(0.3 * self._usual_own, 0.08):
             return
-        low, middle, high = np.sort(metres[own])[[own.sum() * k // 4 for k in (1, 2, 3)]].tolist()
+        low, middle, high = quantiles(metres[own], 0.25, 0.5, 0.75).tolist()
         lasted = max(self._unseen, seconds, 0.01)
         self._velocity += share(lasted, self._p.course_memory) * (middle - self._metres) / lasted
         self._metres = self.measured = middle
@@ -174,11 +174,6 @@ class TargetDepth:
         return own, ~own & (beyond < 0), ~own & (beyond > 0)
 
 
-def _median(values: Array) -> float:
-    """np.median takes ten times as long on so few."""
-    return float(np.sort(values)[len(values) // 2])
-
-
 def _readings(picture: Picture, pose: Pose) -> Array | None:
     """From the middle of a box; None if there are too few."""
     if picture.depth is None:
@@ -204,4 +199,4 @@ def depth_in(picture: Picture, pose: Pose) -> float | None:
         return None
     nearest = surfaces[0]
     fullest = nearest + int(support[nearest : ends[nearest]].argmax())
-    return _median(readings[fullest : ends[fullest]])
+    return median(readings[fullest : ends[fullest]])
