@@ -1,4 +1,6 @@
 import json
+import subprocess
+from importlib.util import find_spec
 
 import cv2
 import pytest
@@ -55,6 +57,24 @@ def test_bench_gives_ratios_and_stages(sequence):
     assert list(result["trackers"]) == ["ssi-tdt", "csrt", "kcf", "mosse"]
     assert result["trackers"]["csrt"]["mean/csrt"] == 1
     assert {"look", "judge", "learn"} <= set(result["stage_ms"])
+
+
+def test_bench_times_every_interface():
+    done = ssi_tdt("bench", "--interfaces", 3, "--json")
+    assert done.returncode == 0, done.stderr
+    rows = json.loads(done.stdout)["interfaces"]
+    interfaces = {"API", "decoder", "track", "eval", *["node", "replay"] * bool(find_spec("rclpy"))}
+    assert {row["interface"] for row in rows} == interfaces
+    assert all({"640x480", "1920x1080"} <= set(row["cpu_ms"]) for row in rows)
+    assert min(each for row in rows for each in row["cpu_ms"].values()) > 0
+
+
+def test_the_installed_command_runs_jobs(tmp_path):
+    for name in "ab":
+        write_sequence(tmp_path / name, length=3)
+    command = ["ssi-tdt", "eval", tmp_path, "--jobs=2", "--json"]
+    done = subprocess.run(command, capture_output=True, timeout=180, check=True)
+    assert list(json.loads(done.stdout)["ssi-tdt"]["sequences"]) == ["a", "b"]
 
 
 def test_ablate_runs_every_variant(sequence, tmp_path):

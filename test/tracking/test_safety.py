@@ -8,6 +8,7 @@ from helpers import clip, iou, track
 from ssi_tdt_ros.scenes.covers import SIDES, faded, slid_over
 from ssi_tdt_ros.scenes.painting import backdrop, figure, paste, pillar, with_noise
 from ssi_tdt_ros.tracking import Box, Settings, State, Tracker
+from ssi_tdt_ros.tracking.appearance.model import AppearanceModel
 from ssi_tdt_ros.tracking.management.modes import Mode
 from ssi_tdt_ros.tracking.parameters import Parameters
 from ssi_tdt_ros.tracking.picture import Picture
@@ -96,3 +97,28 @@ def test_a_neighbour_is_known_when_it_touches_the_target(variant, knows):
         pipeline.update(Picture.of(image), 1 / 30)
         touched |= pipeline.manager.mode in (Mode.CONTACT, Mode.OCCLUDED)
     assert touched == knows
+
+
+def looks_of(name, monkeypatch):
+    """For each frame: whether its last look near the target was a glance, and the mode after it."""
+    pipeline, glances, look = started(name, "ssi-tdt"), [], AppearanceModel.look
+
+    def noted(*given, is_glance=False):
+        glances.append(is_glance)
+        return look(*given, is_glance=is_glance)
+
+    monkeypatch.setattr(AppearanceModel, "look", noted)
+    for image in clip(name)[0][1:]:
+        pipeline.update(Picture.of(image), 1 / 30)
+        yield glances[-1], pipeline.manager.mode
+
+
+def test_a_plain_target_gets_glances_between_wide_looks(monkeypatch):
+    story = "".join("g" if is_glance else "W" for is_glance, _ in looks_of("walk", monkeypatch))
+    assert story.count("g") > len(story) / 3
+    assert "ggg" not in story
+
+
+def test_a_hidden_target_gets_no_glance(monkeypatch):
+    looks = list(looks_of("occlusion", monkeypatch))
+    assert {is_glance for is_glance, mode in looks if not mode.value.tracking} == {False}
