@@ -1,6 +1,6 @@
-"""The node under a 640×480 camera at 30 Hz. Run with ./run exec python tools/soak.py
+"""The node under a 640×480 camera. Run with ./run exec python tools/soak.py
 
-By default for 30 minutes, with camera restarts and an init every three seconds. With --steady,
+By default for 30 minutes at 30 Hz, with camera restarts and an init every 90 frames. With --steady,
 for its latency and dropped frames on one undisturbed track.
 """
 
@@ -25,7 +25,7 @@ from ssi_tdt_ros.nodes.outputs import image_message
 from ssi_tdt_ros.scenes.clips import CLIPS
 from ssi_tdt_ros.tracking import Box, Tracker
 
-RATE, INIT_FRAMES, CAMERA_FRAMES = 30, 90, 900
+INIT_FRAMES, CAMERA_FRAMES = 90, 900
 
 
 class Soak:
@@ -64,8 +64,8 @@ class Soak:
             self.boxes[nanoseconds(message.header.stamp)] = box
             camera.publish(message)
             self.sent += 1
-            due += 1 / RATE
-            spin_for(self.executor, max(due - time.monotonic(), 0.02))
+            due += 1 / arguments.rate
+            spin_for(self.executor, max(due - time.monotonic(), 0.6 / arguments.rate))
             if index == 5 or (index % INIT_FRAMES == 5 and not steady):
                 self.init(self.boxes.get(self.newest, box))
         self.node.destroy_publisher(camera)
@@ -85,7 +85,7 @@ class Soak:
         tracker, times = Tracker(), []
         tracker.init(*self.scene[0])
         for image, _ in (self.scene * 3)[1:]:
-            time.sleep(1 / RATE)
+            time.sleep(1 / arguments.rate)
             image, began = image.copy(), time.perf_counter()
             tracker.update(image)
             times.append(time.perf_counter() - began)
@@ -94,6 +94,7 @@ class Soak:
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--minutes", type=float, default=30)
+parser.add_argument("--rate", type=float, default=30)
 parser.add_argument("--steady", action="store_true")
 arguments = parser.parse_args()
 isolate()
@@ -102,7 +103,9 @@ command = [sys.executable, "-m", "ssi_tdt_ros.nodes.entry", "tracker", *ros_args
 with running(command) as process, ros_node("soak", ros_args) as handles:
     soak, memory, end = Soak(*handles), [], time.monotonic() + 60 * arguments.minutes
     while time.monotonic() < end:
-        frames = round(60 * RATE * arguments.minutes) if arguments.steady else CAMERA_FRAMES
+        frames = (
+            round(60 * arguments.rate * arguments.minutes) if arguments.steady else CAMERA_FRAMES
+        )
         soak.film(frames, len(memory) % 2 == 0, arguments.steady)
         memory.append(megabytes(process.pid))
 print(

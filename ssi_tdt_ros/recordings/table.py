@@ -107,7 +107,7 @@ def read_table(path: Path) -> Table:
     lines = [
         (number, line.strip(" "))
         for number, line in enumerate(text.split("\n"), 1)
-        if line.strip(' \t,;|"')
+        if line.strip(' \t,;|"`')
     ]
     sample = [line for _, line in lines[:: 1 + len(lines) // SAMPLED_LINES]]
     separator = max(_SEPARATORS, key=lambda each: _numbers_parted(sample, each))
@@ -115,13 +115,20 @@ def read_table(path: Path) -> Table:
     data = (i for i, (_, line) in enumerate(lines) if _is_data(line, separator, *usual))
     if (first := next(data, None)) is None:
         raise InputError(f"{path} holds no rows of numbers")
-    above = lines[first - 1][1].lstrip("# ") if first else ""
+    above = _header_line([line for _, line in lines[:first]], separator).lstrip("# ")
     # "Width (px)" is "width".
     names = _cells(re.sub(r"\s*(\(.*?\)|\[.*?])", "", above), separator) if first else []
     header = [name.lower().replace(" ", "_") for name in names]
     has_names = separator in above and sum(map(bool, header)) >= 4
     rows = [each for each in islice(lines, first, None) if not each[1].startswith("# ")]
     return Table(path, header, has_names, separator, rows)
+
+
+def _header_line(above: list[str], separator: str) -> str:
+    """The last, unless that is a row of units: they repeat, and names do not."""
+    *_, earlier, last = "", "", *above
+    names, units = (_cells(each, separator) for each in (earlier, last))
+    return earlier if len(set(names)) == len(names) == len(units) > len(set(units)) else last
 
 
 def _numbers_parted(lines: list[str], separator: str) -> int:

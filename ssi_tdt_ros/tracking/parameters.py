@@ -109,9 +109,11 @@ class Parameters:
     velocity_memory: float = 0.05
     course_memory: float = 0.4  # of the velocity that carries on through a contact
     path_width: float = 0.85  # sizes
+    path_growth: float = 0.25  # the same for the logarithm of the size
     path_memory: float = 5.0
     top_speed: float = 1.0  # sizes a second, on top of the target's own
     top_growth: float = 0.2  # of the logarithm of its size, a second
+    shrink_leap: float = 3.5  # how many times as much it counts to be too small as too large
     pause: float = 1.0  # between frames, and five times the last step: the target is let go
 
     # Detections.

@@ -112,3 +112,11 @@ def test_a_mask_gives_the_box_of_its_figure(tmp_path):
 def test_one_negative_side_is_left_out_and_named(tmp_path, caplog):
     assert truth(tmp_path, "1,2,3,4\n1,2,-3,4\n1,2,3,4").labelled.tolist() == [True, False, True]
     assert "line 2: the box has a negative side" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "text", ["x1,y1,x2,y2\npx,px,px,px\n1,2,11,22\n", "```csv\nx1,y1,x2,y2\n1,2,11,22\n```\n"]
+)
+def test_a_row_of_units_or_a_code_fence_changes_nothing(tmp_path, text):
+    (tmp_path / "labels.csv").write_text(text)
+    assert read_labels(tmp_path / "labels.csv").boxes.tolist() == [[1, 2, 10, 20]]

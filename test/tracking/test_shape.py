@@ -67,6 +67,15 @@ def test_a_target_that_returns_at_another_size(factor):
     assert run.overlaps[-1] > 0.7
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_twin_far_behind_is_not_taken_for_a_target_that_has_just_gone(seed):
+    boxes = [around(100 + i, 180, 40, 100) for i in range(45)] + [None] * 10
+    boxes += [around(150, 180, 21, 52)] * 45
+    run = track(*film(((figure(seed), box) for box in boxes), seed))
+    assert run.tracking[:45].all()
+    assert not run.tracking[50:].any()
+
+
 def test_the_box_widens_with_a_target_that_spreads_its_arms():
     def spread(index):
         reach = 32 + 40 * min(max((index - 20) / 20, 0), 1)

@@ -77,6 +77,9 @@ class DenseSearch:
             to_frame = window_to_frame(guess, across, down, (CELL * shape[0], CELL * shape[1]))
             figure = query.figure.separate(grid, pixels, to_frame, outside)
         layers = query.depth.layers(picture, guess, across, down, shape) if query.depth else None
+        if layers and figure and figure.weights is not None:
+            # What is at the target's depth is figure, though it may hardly move in the image.
+            figure = figure._replace(weights=np.maximum(figure.weights, layers.own))
         window = Window(
             grid,
             self._taper,

@@ -65,7 +65,9 @@ class Motion:
         p, since = self._p, self._since_sure
         off = abs(pose.centre - self._last_sure - self._course * min(since, 1.0)) / self.home.size
         width = p.path_width + 2 * self._usual_innovation + min(since / 4, 1.0)
-        return math.exp(-((off / width) ** 2) - since / p.path_memory)
+        # A path leads to a size too: a look-alike far behind the last place is not on it.
+        growth = math.log(pose.size / self.home.size) / (p.path_growth + p.top_growth * since)
+        return math.exp(-((off / width) ** 2) - growth**2 - since / p.path_memory)
 
     def leap(self, pose: Pose) -> float:
         if self.is_anywhere:
@@ -73,7 +75,9 @@ class Motion:
         p, size = self._p, self.home.size
         speed = p.top_speed + 1.5 * abs(self._course) / size
         reach = p.path_width + 3 * self._usual_innovation + self._since_sure * speed
-        growth = abs(math.log(pose.size / size)) / (p.top_growth * (0.5 + self._since_sure))
+        growth = math.log(pose.size / size) / (p.top_growth * (0.5 + self._since_sure))
+        # A larger box may only mend a shrunken one. A smaller is a look-alike farther off.
+        growth = growth if growth > 0 else (-growth) ** p.shrink_leap
         return math.log(max(abs(pose.centre - self._last_sure) / size / reach, growth, 1.0))
 
     def follow(self, seen: Pose, shape: Shape, seconds: float) -> None:
