@@ -44,7 +44,7 @@ class FollowerNode:
         node.create_subscription(Bool, f"{tracker}/picture_repeated", self._on_picture, 1)
         node.create_subscription(PoseStamped, f"{tracker}/pose", self._on_pose, 1)
         node.create_subscription(Track, "tracker/track", self._on_track, 1)
-        listen(node, self._transforms)
+        self._take_transforms = listen(node, self._transforms)
         steady_timer(node, TICK_SECONDS, self._steer)
         steady_timer(node, MATCH_SECONDS, self._match_base)
         steady_timer(node, DIAGNOSE_SECONDS, self._diagnose)
@@ -66,6 +66,7 @@ class FollowerNode:
         if track.state != Track.TRACKING or not math.isfinite(track.range):
             self._pose = None
         if track.state == Track.TRACKING:
+            self._take_transforms()
             aim = aim_at(track, self._pose, self._transforms, self._options.value.base_frame)
             if aim.note not in ("", self._note):
                 self._node.get_logger().warning(aim.note)

@@ -48,8 +48,9 @@ class TrackerNode:
         self._inputs: list[MatchedSubscription] = []  # the images last; none unless active
         self._last_watch, self._range_problem = self._ros_now(), ""
         self._last_pixels: Any = None
-        if options.target_frame:
-            listen(node, self._placer.transforms)
+        self._take_transforms = (
+            listen(node, self._placer.transforms) if options.target_frame else lambda: None
+        )
         steady_timer(node, WATCH_SECONDS, self._watch)
         steady_timer(node, DIAGNOSE_SECONDS, self._diagnose)
         manage(node, options.autostart, self._switch, self._session.clear)
@@ -131,6 +132,7 @@ class TrackerNode:
 
     def _publish(self, answer: Answer) -> None:
         options = self._options.value
+        self._take_transforms()
         placements = {
             each.id: self._placer.place(each.estimate, answer.header, answer.size, options)
             for each in answer.targets

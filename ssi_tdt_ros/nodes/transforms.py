@@ -1,6 +1,6 @@
 """/tf and /tf_static into a buffer."""
 
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -11,12 +11,18 @@ from ssi_tdt_ros.camera.transforms import Transforms
 _DEPTH = 100
 
 
-def listen(node: Any, transforms: Transforms) -> None:
+def listen(node: Any, transforms: Transforms) -> Callable[[], None]:
+    """Returns what to call before a lookup. The executor takes one message of each topic by turns,
+    so beside a busy camera /tf would fall ever further behind."""
     latched = QoSProfile(depth=_DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-    for topic, qos, is_static in (("/tf", _DEPTH, False), ("/tf_static", latched, True)):
-        add = partial(_add, transforms, is_static)
-        node.create_subscription(TFMessage, topic, add, qos)
+    node.create_subscription(TFMessage, "/tf_static", lambda m: transforms.add(m, True), latched)
+    moving = node.create_subscription(TFMessage, "/tf", lambda m: transforms.add(m, False), _DEPTH)
 
+    def take_waiting() -> None:
+        with moving.handle:
+            for _ in range(_DEPTH):
+                if (taken := moving.handle.take_message(TFMessage, False)) is None:
+                    return
+                transforms.add(taken[0], False)
 
-def _add(transforms: Transforms, is_static: bool, message: Any) -> None:
-    transforms.add(message, is_static)
+    return take_waiting

@@ -54,6 +54,8 @@ def test_pose_odometry_frame_and_markers_in_odom_at_the_images_stamp(rig):
     rig.until(hears_odometry)
     for index in range(1, 40):  # the robot drives at 0.6 m/s, and its odometry runs ahead
         rig.broadcast("odom", "base_link", (0.02 * (index + 3), 0, 0), stamp=stamp_of(index + 3))
+        for wheel in range(8):  # /tf has many more messages than the camera
+            rig.broadcast("base_link", f"wheel_{wheel}", (0, 0, 0), stamp=stamp_of(index))
         camera.show(IMAGES[0], stamp_of(index))
 
     def ours():
