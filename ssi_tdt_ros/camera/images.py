@@ -29,9 +29,12 @@ def image_size(message: Any) -> tuple[int, int]:
 def pixels_of(message: Any) -> Pixels:
     message = inflated(message) if is_deflated(message) else message
     try:
-        return compressed_pixels(message) if is_compressed(message) else raw_pixels(message)
+        pixels = compressed_pixels(message) if is_compressed(message) else raw_pixels(message)
     except cv2.error as error:
         raise InputError(f"the image does not decode: {error.err}") from error
+    if pixels.size == (1, 1):  # Humble's OpenCV fails on that, when it is read
+        raise InputError("the image is a single pixel")
+    return pixels
 
 
 def decode_image(message: Any) -> Array:

@@ -1,5 +1,4 @@
 cimport cython
-from libc.math cimport sqrtf as sqrt
 
 ctypedef float[::1] Line
 ctypedef float[:, ::1] Planes
@@ -11,6 +10,8 @@ cdef int SIGNED
 cdef float NOISE_FLOOR, UNSIGNED_GAIN, CLIP, SIGNED_CENTRE, UNSIGNED_CENTRE, GRADIENT_GAIN
 cdef float GATE_FLOOR, GATE_SLOPE, PALETTE_GAIN, PALETTE_WIDTH, PALETTE_LUMA, SHARING
 cdef float[::1] GAMMA, COLOUR_GAIN, DETAIL_GAIN, DETAIL_FLOOR
+
+cdef float sqrt(float value)
 
 @cython.locals(planes=Planes, grey=Planes)
 cpdef tuple describe(const unsigned char[:, :, ::1] window, Stack table, Planes palette)

@@ -21,9 +21,6 @@ from ssi_tdt_ros.loops.layout import (
     UNSIGNED,
 )
 
-if not cython.compiled:
-    from math import sqrt
-
 GAMMA = (255 * np.linspace(0, 1, 256) ** 0.6).astype(np.float32)  # for edges in shade
 NOISE_FLOOR = 1.5  # grey levels: weaker gradients are not normalised up
 UNSIGNED_GAIN, CLIP = 1.3, 0.4
@@ -39,6 +36,11 @@ DETAIL_GAIN = np.array([0.27, 0.1, 0.1, 0.2], np.float32)
 DETAIL_FLOOR = np.array([16, 4, 4, 8], np.float32)
 
 assert (CELL, COLOUR_BINS, CHANNELS % 8) == (3, 16, 0), "some loops have these as numbers"
+
+
+def sqrt(value: float) -> float:
+    """Compiles to the one instruction. Cython 0.29 has no way to import C's into plain Python."""
+    return cython.cast(cython.float, value ** cython.cast(cython.float, 0.5))
 
 
 def describe(window: Array, table: Array, palette: Array) -> tuple[Array, Array]:
