@@ -12,6 +12,7 @@ from ssi_tdt_ros.evaluation.retracing import Frames, holds
 from ssi_tdt_ros.tracking import Estimate
 from ssi_tdt_ros.tracking.candidates.dense import DenseSearch
 from ssi_tdt_ros.tracking.parameters import Parameters
+from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 
 INTERVAL, LONGEST = 0.1, 0.6  # seconds between looks, and that one may stand for
@@ -27,19 +28,22 @@ class Looks:
 
     def __init__(self, frames: Frames, run: Sequence[Estimate]) -> None:
         search = DenseSearch(frames[0], Pose.of(run[0].box), Parameters())
-        recent: deque[tuple[float, Array]] = deque()
+        recent: deque[tuple[float, Pose, Array]] = deque()
         first, looks = None, []
         for row, (estimate, now) in enumerate(zip(run, frames.seconds, strict=False)):
             if recent and (not holds(estimate) or now - recent[-1][0] <= INTERVAL):
                 continue
             picture, pose = frames[row], Pose.of(estimate.box)
-            view = picture.window(pose, 2, 2, (SIDE, SIDE)).astype(np.float32)
-            recent.append((now, view := cv2.GaussianBlur(view, (0, 0), 1.0)))
+            recent.append((now, pose, view := _view(picture, pose)))
             first = view if first is None else first
             while len(recent) > 1 and now - recent[1][0] >= BASELINE:
                 recent.popleft()
-            then, old = recent[0]
-            stillness = min(_likeness(view, old, _INSIDE), _likeness(view, old, ~_INSIDE))
+            then, place, old = recent[0]
+            # A box on scenery may wobble, so its old place is looked at too.
+            views = [view, _view(picture, place)] if pose.overlap(place) > 0.5 else [view]
+            stillness = max(
+                min(_likeness(each, old, _INSIDE), _likeness(each, old, ~_INSIDE)) for each in views
+            )
             colours = search.describe(search.sample(picture, pose)[None]).ravel()
             is_old = now - then >= BASELINE
             looks.append((row, now, stillness * is_old, _likeness(view, first, _CORE), colours))
@@ -56,6 +60,12 @@ class Looks:
         off = np.maximum(np.maximum(start - self._seconds, self._seconds - end), 0)
         mean: Array = self._colours[off == off.min()].mean(axis=0)
         return mean
+
+
+def _view(picture: Picture, pose: Pose) -> Array:
+    window = picture.window(pose, 2, 2, (SIDE, SIDE)).astype(np.float32)
+    view: Array = cv2.GaussianBlur(window, (0, 0), 1.0)
+    return view
 
 
 def _likeness(a: Array, b: Array, part: Array) -> float:

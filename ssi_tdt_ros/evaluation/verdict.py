@@ -1,6 +1,7 @@
 """Where a run is probably wrong, with no labels to go by."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -100,7 +101,8 @@ def _switches(
     for before, after, leads_elsewhere in breaks:
         old = looks.colours(seconds[before] - 1, seconds[before])
         new = looks.colours(seconds[after], seconds[after] + 1)
-        was_doubted = min(each.confidence for each in run[before : after + 2]) < SURE
+        since = bisect_left(seconds, seconds[before] - 0.5)
+        was_doubted = min(each.confidence for each in run[since : after + 2]) < SURE
         change = math.dist(new, old)
         if change > SUDDEN_COLOURS or (was_doubted and (leads_elsewhere or change > SAME_COLOURS)):
             is_back = bool(switches) and math.dist(new, looks.first_colours) < SAME_COLOURS
