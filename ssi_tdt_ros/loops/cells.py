@@ -40,7 +40,8 @@ assert (CELL, COLOUR_BINS, CHANNELS % 8) == (3, 16, 0), "some loops have these a
 
 def sqrt(value: float) -> float:
     """Compiles to the one instruction. Cython 0.29 has no way to import C's into plain Python."""
-    return cython.cast(cython.float, value ** cython.cast(cython.float, 0.5))
+    root: float = cython.cast(cython.float, value ** cython.cast(cython.float, 0.5))
+    return root
 
 
 def describe(window: Array, table: Array, palette: Array) -> tuple[Array, Array]:

@@ -232,7 +232,7 @@ def _correction(box: Iterable[float], picture: Picture) -> Box:
 
 
 def _rounded(seconds: float) -> float:
-    return round(round(seconds, 9), STEP_DIGITS)
+    return round(round(float(seconds), 9), STEP_DIGITS)
 
 
 def _checked_stamp(stamp: float | None) -> float | None:

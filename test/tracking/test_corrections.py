@@ -3,12 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from helpers import clip, make_run
+from helpers import clip, iou, make_run
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.scores import scores
 from ssi_tdt_ros.scenes.clips import CLIPS
 from ssi_tdt_ros.scenes.painting import backdrop, figure, paste
 from ssi_tdt_ros.tracking import Box, Settings, State, Tracker
+from ssi_tdt_ros.tracking.history import Past
+from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.settings import PRESETS
 
 IMAGES, LABELS = clip("walk")
@@ -87,3 +89,11 @@ def test_refusals_name_the_cause_and_change_nothing():
             tracker.correct(box, stamp)
     estimate = tracker.update(IMAGES[2], 100.08)
     assert (estimate, estimate.state) == (other.update(IMAGES[2], 100.08), State.TRACKING)
+
+
+def test_catching_up_takes_numpys_numbers_as_stamps():
+    tracker = Tracker()
+    tracker.init(IMAGES[0], LABELS[0], 0.0)
+    stamps = np.arange(1, 9) / 30
+    tracker.catch_up(map(Past.of, stamps, map(Picture.of, IMAGES[1:])))
+    assert iou(tracker.update(IMAGES[9], 0.3).box, LABELS[9]) > 0.7

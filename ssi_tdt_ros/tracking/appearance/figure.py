@@ -90,7 +90,7 @@ class FigureGround:
         muting, weights = p.ground_muting * ramp(motion, p.clear_motion / 4, p.clear_motion), None
         if muting > 0:
             ground = np.maximum(1 - 2.2 * cv2.blur(change, (3, 3)), 0)
-            weights = 1 - muting * ground * np.minimum(1.3 * cv2.blur(texture, (3, 3)), 1)
+            weights = 1 - float(muting) * ground * np.minimum(1.3 * cv2.blur(texture, (3, 3)), 1)
         self._figure = Figure(weights, contrast, True, change)
         return self._figure
 
