@@ -54,7 +54,7 @@ def run(arguments: Namespace) -> None:
             _follow(node, executor, arguments.seed, ros_args, writer)
         elif own is not None:
             results = _through_node(own, arguments.box, ros_args, writer)
-            share = np.mean([result.estimate.state == State.TRACKING for result in results])
+            share = np.mean([result.estimate.is_tracking for result in results])
             print(f"TRACKING in {share:.1%} of {len(results)} frames")
         else:
             _generated(arguments.seed, ros_args, writer)

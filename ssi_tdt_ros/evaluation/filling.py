@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ssi_tdt_ros.evaluation.highlights import fit
 from ssi_tdt_ros.evaluation.labels import DOUBTFUL, DRAWN, FILLED
-from ssi_tdt_ros.evaluation.retracing import Frames, holds, retraced
+from ssi_tdt_ros.evaluation.retracing import Frames, retraced
 from ssi_tdt_ros.evaluation.verdict import suspicions
 from ssi_tdt_ros.tracking import Box, Estimate, Settings, State
 from ssi_tdt_ros.tracking.picture import Picture
@@ -55,13 +55,13 @@ def filled(frames: Frames, gap: Gap, settings: Settings) -> dict[int, Label]:
             for row in rows
         }
     run = forward or backward
-    labels = {row: Label(e.box, FILLED if holds(e) else DOUBTFUL) for row, e in run.items()}
+    labels = {row: Label(e.box, FILLED if e.is_tracking else DOUBTFUL) for row, e in run.items()}
     # An absence lasts until the tracker has the target.
     for absence, order in (
         (gap.before is None and not gap.is_first, rows),
         (gap.after is None and not gap.is_last, rows[::-1]),
     ):
-        stretch = list(takewhile(lambda row: not holds(run[row]), order)) if absence else []
+        stretch = list(takewhile(lambda row: not run[row].is_tracking, order)) if absence else []
         labels |= dict.fromkeys(stretch, Label(None, FILLED))
         if absence and not stretch:  # it holds something right up to the absence
             labels[order[0]] = labels[order[0]]._replace(source=DOUBTFUL)
@@ -74,18 +74,18 @@ def filled(frames: Frames, gap: Gap, settings: Settings) -> dict[int, Label]:
 
 
 def _is_on(estimate: Estimate, box: Box) -> bool:
-    return holds(estimate) and fit(estimate.box, box) > AGREE
+    return estimate.is_tracking and fit(estimate.box, box) > AGREE
 
 
 def _merged(
     forward: Estimate, backward: Estimate, along: float, arrives: tuple[bool, bool]
 ) -> Label:
     """`arrives` tells whether each track ends on the other's drawn box."""
-    if holds(forward) and _is_on(backward, forward.box):
+    if forward.is_tracking and _is_on(backward, forward.box):
         sides = zip(forward.box, backward.box, strict=True)
         return Label(Box(*(a + along * (b - a) for a, b in sides)), FILLED)
     claims = [
-        (holds(each) and has_arrived, holds(each), nearness, each.box)
+        (each.is_tracking and has_arrived, each.is_tracking, nearness, each.box)
         for each, has_arrived, nearness in zip(
             (forward, backward), arrives, (1 - along, along), strict=True
         )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ssi_tdt_ros.evaluation.scores import ON_TARGET, overlap
-from ssi_tdt_ros.tracking import Box, Estimate, State
+from ssi_tdt_ros.tracking import Box, Estimate
 
 RANGE_WITHIN = 0.3  # metres: nothing passes nearer to the target than this
 
@@ -26,6 +26,6 @@ class FollowingScore:
     def add(self, distance: float, target: Box, estimate: Estimate | None, speed: float) -> None:
         self.final_distance = distance
         self.nearest_distance = min(self.nearest_distance, distance)
-        if speed > 0 and estimate is not None and estimate.state == State.TRACKING:
+        if speed > 0 and estimate is not None and estimate.is_tracking:
             fit = overlap(np.array([estimate.box]), np.array([target]))[0]
             self.wrong_frames += int(fit < ON_TARGET)

@@ -12,7 +12,7 @@ from ssi_tdt_ros.evaluation.page import Thumbnail, thumbnail
 from ssi_tdt_ros.evaluation.scores import ON_TARGET
 from ssi_tdt_ros.evaluation.stretches import Stretches
 from ssi_tdt_ros.recordings.frames import Frame
-from ssi_tdt_ros.tracking import Box, Estimate, State
+from ssi_tdt_ros.tracking import Box, Estimate
 from ssi_tdt_ros.tracking.drawing import OTHER_COLOUR, STATE_COLOURS, WHITE, Colour
 from ssi_tdt_ros.tracking.pose import Pose
 
@@ -33,7 +33,7 @@ class Highlights:
             boxes = [*label, (own.box, STATE_COLOURS[own.state])]
             caption = f"{name}, frame {frame.index}: {own.state.name}"
             if row is not None and self._with_pictures:
-                box, is_tracking = Box(*self._labels.boxes[row]), own.state == State.TRACKING
+                box, is_tracking = Box(*self._labels.boxes[row]), own.is_tracking
                 is_held = is_tracking and fit(own.box, box) >= ON_TARGET
                 is_present = box.w > 0 and not self._hidden[row]
                 detail = f"overlap {fit(own.box, box):.2f}" if is_present else "target absent"
@@ -62,5 +62,5 @@ def fit(a: Box, b: Box) -> float:
 
 def have_parted(a: Estimate, b: Estimate) -> bool:
     """A robot would do something else by the one than by the other."""
-    moves = a.state == State.TRACKING, b.state == State.TRACKING
+    moves = a.is_tracking, b.is_tracking
     return any(moves) and not (all(moves) and fit(a.box, b.box) >= ON_TARGET)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
-from ssi_tdt_ros.evaluation.retracing import Frames, holds
+from ssi_tdt_ros.evaluation.retracing import Frames
 from ssi_tdt_ros.tracking import Estimate
 from ssi_tdt_ros.tracking.candidates.dense import DenseSearch
 from ssi_tdt_ros.tracking.parameters import Parameters
@@ -31,7 +31,7 @@ class Looks:
         recent: deque[tuple[float, Pose, Array]] = deque()
         first, looks = None, []
         for row, (estimate, now) in enumerate(zip(run, frames.seconds, strict=False)):
-            if recent and (not holds(estimate) or now - recent[-1][0] <= INTERVAL):
+            if recent and (not estimate.is_tracking or now - recent[-1][0] <= INTERVAL):
                 continue
             picture, pose = frames[row], Pose.of(estimate.box)
             recent.append((now, pose, view := _view(picture, pose)))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from ssi_tdt_ros.evaluation.makers import seeded
-from ssi_tdt_ros.tracking import Box, Estimate, Settings, State
+from ssi_tdt_ros.tracking import Box, Estimate, Settings
 from ssi_tdt_ros.tracking.picture import Picture
 
 
@@ -13,10 +13,6 @@ class Frames(Protocol):
     def seconds(self) -> Sequence[float]: ...
 
     def __getitem__(self, row: int) -> Picture: ...
-
-
-def holds(estimate: Estimate) -> bool:
-    return estimate.state == State.TRACKING
 
 
 def retraced(

@@ -12,7 +12,6 @@ from ssi_tdt_ros.camera.messages import NANOSECONDS
 from ssi_tdt_ros.evaluation.labels import Truth
 from ssi_tdt_ros.evaluation.stretches import Stretch
 from ssi_tdt_ros.recordings.results import Result
-from ssi_tdt_ros.tracking import State
 
 ON_TARGET = 0.2  # IoU
 OVERLAP_THRESHOLDS = np.linspace(0, 1, 21)
@@ -54,7 +53,7 @@ class Run:
 
     @cached_property
     def tracking(self) -> Array:
-        return np.array([result.estimate.state == State.TRACKING for result in self.results])
+        return np.array([result.estimate.is_tracking for result in self.results])
 
     @cached_property
     def overlaps(self) -> Array:

@@ -11,20 +11,20 @@ import numpy as np
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.evaluation.highlights import fit
 from ssi_tdt_ros.evaluation.looks import Looks
-from ssi_tdt_ros.evaluation.retracing import Frames, holds, retraced
+from ssi_tdt_ros.evaluation.retracing import Frames, retraced
 from ssi_tdt_ros.evaluation.scores import ON_TARGET, SURE, overlap
 from ssi_tdt_ros.tracking import Estimate, Settings
 from ssi_tdt_ros.tracking.estimate import MIN_SIDE
 
 ASTRAY = 1.2  # seconds for which the backward track does not bear the run out
 SETTLED = 0.3  # seconds: it starts on the surest box of so long
-LASTING = 1.5  # seconds on scenery, or undetected
+ON_SCENERY, UNDETECTED = 1.5, 3.0  # seconds from which either is flagged
 # Distances between colour signatures.
 SAME_COLOURS, CHANGED_COLOURS, SUDDEN_COLOURS, OTHER_COLOURS = 0.2, 0.25, 0.3, 0.38
 AT_REST, UNLIKE_FIRST = 0.9, 0.5  # correlations
 SUPPORT, INTRODUCTION = 0.3, 2.0  # IoU; seconds that show whether a detector sees the target
 
-Run = Sequence[Estimate]
+Estimates = Sequence[Estimate]
 
 
 class Suspicion(NamedTuple):
@@ -44,7 +44,7 @@ class _Break(NamedTuple):
 
 def suspicions(
     frames: Frames,
-    run: Run,
+    run: Estimates,
     settings: Settings,
     detections: Mapping[int, Array] | None = None,
     watched: Callable[[range], Iterable[int]] = iter,
@@ -63,15 +63,17 @@ def suspicions(
     return _joined(found)
 
 
-def _breaks(frames: Frames, run: Run, settings: Settings, rows: Iterable[int]) -> Iterator[_Break]:
+def _breaks(
+    frames: Frames, run: Estimates, settings: Settings, rows: Iterable[int]
+) -> Iterator[_Break]:
     back, agreed, astray = None, 0, 0.0
     for row in rows:
         if back is not None:
             other = next(back)[1]
-            is_on, is_held = fit(other.box, run[row].box) > ON_TARGET, holds(other)
-            if holds(run[row]) and is_on and is_held:
+            is_on, is_held = fit(other.box, run[row].box) > ON_TARGET, other.is_tracking
+            if run[row].is_tracking and is_on and is_held:
                 agreed, astray = row, 0.0
-            elif holds(run[row]):
+            elif run[row].is_tracking:
                 # To be sure of something else says the most, and to doubt the same box the least.
                 weight = 2 if is_held else 0.5 if is_on else 1
                 astray += weight * (frames.seconds[row + 1] - frames.seconds[row])
@@ -83,18 +85,18 @@ def _breaks(frames: Frames, run: Run, settings: Settings, rows: Iterable[int]) -
             agreed, astray = row, 0.0
 
 
-def _is_good_start(frames: Frames, run: Run, row: int) -> bool:
+def _is_good_start(frames: Frames, run: Estimates, row: int) -> bool:
     estimate, seconds, earlier = run[row], frames.seconds, row - 1
     while earlier > 0 and seconds[row] - seconds[earlier] < SETTLED:
         if run[earlier].confidence > estimate.confidence + 0.01:
             return False
         earlier -= 1
     is_large = min(estimate.box[2:]) > 1.25 * MIN_SIDE
-    return holds(estimate) and is_large and frames[row].share_inside(estimate.box) > 0.8
+    return estimate.is_tracking and is_large and frames[row].share_inside(estimate.box) > 0.8
 
 
 def _switches(
-    breaks: list[_Break], seconds: Sequence[float], run: Run, looks: Looks
+    breaks: list[_Break], seconds: Sequence[float], run: Estimates, looks: Looks
 ) -> Iterator[Suspicion]:
     """The backward track errs too, so a break counts only with a doubt or a change of colours."""
     switches: list[tuple[int, int, bool]] = []
@@ -110,7 +112,7 @@ def _switches(
     ends = [*(before for before, _, _ in switches[1:]), len(run) - 1]
     for (before, after, is_back), end in zip(switches, ends, strict=False):
         if not is_back:
-            last = next(row for row in range(end, after - 1, -1) if holds(run[row]))
+            last = next(row for row in range(end, after - 1, -1) if run[row].is_tracking)
             yield Suspicion(
                 after, last, "tracked backwards, it does not lead to the earlier box", before
             )
@@ -118,7 +120,7 @@ def _switches(
 
 def _on_scenery(looks: Looks) -> Iterator[Suspicion]:
     is_other = (looks.like_first < UNLIKE_FIRST) & (looks.colour_change > CHANGED_COLOURS)
-    if looks.durations[resting := is_other & (looks.stillness > AT_REST)].sum() > LASTING:
+    if looks.durations[resting := is_other & (looks.stillness > AT_REST)].sum() > ON_SCENERY:
         first, last = looks.rows[resting][[0, -1]].tolist()
         yield Suspicion(first, last, "the box rests on something unlike the first one")
 
@@ -131,19 +133,19 @@ def _in_other_colours(looks: Looks) -> Iterator[Suspicion]:
 
 
 def _undetected(
-    seconds: Sequence[float], run: Run, detections: Mapping[int, Array]
+    seconds: Sequence[float], run: Estimates, detections: Mapping[int, Array]
 ) -> Iterator[Suspicion]:
     supported = {
         row: bool((overlap(np.array([run[row].box]), boxes[:, :4]) > SUPPORT).any())
         for row, boxes in sorted(detections.items())
-        if holds(run[row])
+        if run[row].is_tracking
     }
     early = [is_on for row, is_on in supported.items() if seconds[row] - seconds[0] < INTRODUCTION]
     if 2 * sum(early) <= len(early):  # it is no thing that this detector finds
         return
     for is_on, group in groupby(supported, supported.get):
         rows = list(group)
-        if not is_on and len(rows) > 2 and seconds[rows[-1]] - seconds[rows[0]] > 2 * LASTING:
+        if not is_on and len(rows) > 2 and seconds[rows[-1]] - seconds[rows[0]] > UNDETECTED:
             yield Suspicion(rows[0], rows[-1], "the detector saw the target, but nothing here")
 
 

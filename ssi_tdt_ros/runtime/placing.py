@@ -11,7 +11,7 @@ from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
 from ssi_tdt_ros.camera.transforms import Transforms
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.runtime.options import TrackerOptions
-from ssi_tdt_ros.tracking import Estimate, State
+from ssi_tdt_ros.tracking import Estimate
 from ssi_tdt_ros.tracking.timeline import Timeline
 
 # Standard deviations, assumed and not calibrated. Shares are of the range.
@@ -38,7 +38,7 @@ class Placer:
     def place(
         self, estimate: Estimate, header: Any, size: tuple[int, int], options: TrackerOptions
     ) -> Placement:
-        if estimate.state != State.TRACKING:
+        if not estimate.is_tracking:
             return Placement()
         geometry = options.image_geometry
         location = self.locator.locate(

@@ -150,7 +150,7 @@ class Session:
             update_together(trackers, picture, seconds)
         self._is_silent = False
         for each in self._followed.values():
-            each.seconds_lost *= each.tracker.estimate.state != State.TRACKING
+            each.seconds_lost *= not each.tracker.estimate.is_tracking
         lost = [number for number in lost if not self._target(number).is_tracking]
         self._count_lost(lost, seconds - self._last_seconds, lost_timeout)
         self._last_seconds, self._seconds_silent = seconds, 0.0

@@ -36,6 +36,10 @@ class Estimate:
     depth: float | None = None  # metres along the optical axis, if depth shows the target itself
     partly_hidden: bool = False
 
+    @property
+    def is_tracking(self) -> bool:
+        return self.state == State.TRACKING
+
 
 def parse_box(text: str) -> Box:
     """From "x,y,w,h", with or without brackets and spaces."""

@@ -19,7 +19,7 @@ class Target(NamedTuple):
 
     @property
     def is_tracking(self) -> bool:
-        return self.estimate.state == State.TRACKING
+        return self.estimate.is_tracking
 
 
 class Messages:
@@ -59,7 +59,7 @@ class Messages:
         message = self._new(DETECTIONS)
         message.header = header
         for (number, label, estimate), location in targets:
-            if estimate.state == State.TRACKING:
+            if estimate.is_tracking:
                 detection = self.detection(estimate.box, estimate.confidence, label)
                 detection.header, detection.id = header, str(number)
                 _put(detection.results[0].pose.pose.position, location.point or (0, 0, 0))
