@@ -24,6 +24,8 @@ def scatter(unfolded: Array, weights: Array) -> Array:
 def regularised(intrinsic: Array, regulariser: float) -> Array:
     """(A/ā + εI) / (1 + ε), ā being A's mean eigenvalue. It is positive definite for any A."""
     size = len(intrinsic)
+    # Where the samples of a class are all alike, A is only rounding, and may be indefinite.
+    intrinsic = intrinsic - min(np.linalg.eigvalsh(intrinsic)[0], 0.0) * np.eye(size)
     unit = np.trace(intrinsic) / size
     if unit < 1e-10:
         return np.eye(size)

@@ -6,6 +6,7 @@ from scipy.linalg import logm
 
 from ssi_tdt_ros.learning.classifier import ridge_coefficients
 from ssi_tdt_ros.learning.covariance import FLOOR, log_covariances
+from ssi_tdt_ros.learning.embedding import regularised
 from ssi_tdt_ros.learning.improvement import MAX_STEP, similarity_pulls, step_size
 from ssi_tdt_ros.learning.learner import Learner, Recipe, Unlabelled
 from ssi_tdt_ros.learning.memory import TARGET_SLOTS, Memory
@@ -120,3 +121,13 @@ def test_memory_is_bounded_and_keeps_the_first_sample():
     np.testing.assert_array_equal(memory.samples[[0, slot]], [first, newest])
     assert memory.weights[0] > 0.1
     assert memory.weights[1:TARGET_SLOTS].sum() == pytest.approx(1, abs=0.01)
+
+
+def test_a_scatter_that_is_only_rounding_is_made_positive_definite():
+    assert np.linalg.eigvalsh(regularised(np.diag([3e-6, -2e-6]), 0.3))[0] > 0.2
+
+
+def test_the_ridge_is_not_lost_in_a_large_gram_matrix():
+    gram = np.full((8, 8), 1e9, np.float32)
+    coefficients = ridge_coefficients(gram, np.ones(8, np.float32), np.ones(8), 0.1)
+    np.testing.assert_allclose(gram @ coefficients, 1, rtol=0.01)

@@ -99,3 +99,22 @@ cv2.setNumThreads(3); before = dict(os.environ)
 import ssi_tdt_ros.tracking
 assert cv2.getNumThreads() == 3 and dict(os.environ) == before and "rclpy" not in sys.modules"""
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def plain(name):
+    image = np.zeros((240, 320, 3), np.uint8)
+    if name == "gradient":
+        image[:] = np.linspace(100, 200, 240)[:, None, None]
+    image[100, 100] += np.uint8(name == "dot") * 255
+    return image
+
+
+@pytest.mark.parametrize("name", ["black", "gradient", "dot"])
+def test_a_box_on_a_plain_area_starts_and_takes_corrections(name):
+    rng, image = np.random.default_rng(0), plain(name)
+    for box in np.c_[rng.integers(0, 100, (30, 2)), rng.integers(20, 120, (30, 2))]:
+        tracker = Tracker()
+        tracker.init(image, box)
+        tracker.update(image)
+        tracker.correct(box + 9)
+        assert np.isfinite(tracker.update(image).box).all()
