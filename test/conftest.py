@@ -30,6 +30,7 @@ def rig():
     with Rig() as each:
         yield each
         assert "Traceback" not in each.log
+        assert each.expects_fault or "an internal error" not in each.log
 
 
 @pytest.fixture

@@ -44,6 +44,7 @@ class Rig(ExitStack):
         self._diagnostics = self.listen(DiagnosticArray, "/diagnostics")
         self.camera = None
         self.count = 0
+        self.expects_fault = False
 
     @property
     def log(self):
@@ -133,7 +134,7 @@ class Rig(ExitStack):
         link.transform.rotation = Quaternion(**dict(zip("xyzw", map(float, turn), strict=True)))
         self._broadcasters[topic].publish(TFMessage(transforms=[link]))
 
-    def diagnosis(self, text):
+    def diagnosis(self, text, level=None):
         """The values of the next status whose message holds this text."""
         self._diagnostics.clear()
 
@@ -144,6 +145,7 @@ class Rig(ExitStack):
             ]
 
         self.until(found)
+        assert level in (None, found()[0].level)
         return {pair.key: pair.value for pair in found()[0].values}
 
     def until(self, done):

@@ -4,11 +4,12 @@ import gc
 import importlib
 import signal
 import sys
-from collections.abc import Iterator, Sequence
+import traceback
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from typing import Any
 
-from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.errors import InputError, cause_of
 from ssi_tdt_ros.nodes.large_frames import receiving_large_frames
 from ssi_tdt_ros.one_core import use_one_core
 
@@ -66,14 +67,26 @@ def run_node(name: str) -> int:
             ros_node(name, sys.argv[1:], is_managed=name != "handover") as (node, executor),
         ):
             module = importlib.import_module(f"ssi_tdt_ros.nodes.{name}")
-            with module.serve(node):
+            with module.serve(node) as served:
                 gc.freeze()  # or a full collection would walk through every import, mid-frame
                 while not signals:
-                    executor.spin_once(timeout_sec=_SIGNAL_POLL_SECONDS)
+                    _spin_once(executor, served.fail)
     except InputError as error:
         print(f"{name}: {error}", file=sys.stderr)
         return 1
     return 0
+
+
+def _spin_once(executor: Any, fail: Callable[[str], None]) -> None:
+    """What a callback of ours raises goes to `fail`, and the node lives on."""
+    try:
+        executor.spin_once(timeout_sec=_SIGNAL_POLL_SECONDS)
+    except Exception as error:
+        _, *below = traceback.walk_tb(error.__traceback__)
+        # After an error of its own, rclpy may never call back again: better to end than to hang.
+        if not any(frame.f_globals.get("__package__") == __package__ for frame, _ in below):
+            raise
+        fail(cause_of(error))
 
 
 if __name__ == "__main__":

@@ -12,8 +12,8 @@ from std_msgs.msg import Bool
 
 from ssi_tdt_ros.camera.transforms import Transforms
 from ssi_tdt_ros.msg import Track
-from ssi_tdt_ros.nodes.diagnostics import DIAGNOSE_SECONDS, Diagnostics
-from ssi_tdt_ros.nodes.lifecycle import manage
+from ssi_tdt_ros.nodes.diagnostics import DIAGNOSE_SECONDS, LOG_THROTTLE_SECONDS, Diagnostics
+from ssi_tdt_ros.nodes.lifecycle import Lifecycle
 from ssi_tdt_ros.nodes.parameters import Parameters, check_given
 from ssi_tdt_ros.nodes.subscriptions import steady_timer
 from ssi_tdt_ros.nodes.transforms import listen
@@ -48,7 +48,15 @@ class FollowerNode:
         steady_timer(node, TICK_SECONDS, self._steer)
         steady_timer(node, MATCH_SECONDS, self._match_base)
         steady_timer(node, DIAGNOSE_SECONDS, self._diagnose)
-        manage(node, self._options.value.autostart, self._switch, lambda: None)
+        self._lifecycle = Lifecycle(node, self._switch, lambda: None)
+        if self._options.value.autostart:
+            self._lifecycle.start()
+
+    def fail(self, cause: str) -> None:
+        """Stops, and moves again only on a new track."""
+        self._node.get_logger().error(cause, throttle_duration_sec=LOG_THROTTLE_SECONDS)
+        self.stop()
+        self._steering.forget_track()
 
     def _switch(self, is_active: bool) -> None:
         if not is_active:
@@ -127,9 +135,10 @@ class FollowerNode:
 
     def _diagnose(self) -> None:
         problem = self._steering.problem
-        is_usual = not problem or "not TRACKING" in problem or not self._is_active
-        text = self._status_text() if self._is_active else "inactive"
-        level = Level.OK if is_usual else Level.WARN
+        level = Level.OK if not problem or "not TRACKING" in problem else Level.WARN
+        text = self._status_text()
+        if not self._is_active:
+            level, text = self._lifecycle.inactive_status
         self._diagnostics.publish(level, text, self._publisher.topic_name, {"note": self._note})
 
     def stop(self) -> None:

@@ -33,6 +33,9 @@ class HandoverNode:
             Detection2DArray, "detections", self._on_detections, qos_profile_sensor_data
         )
 
+    def fail(self, cause: str) -> None:
+        self._node.get_logger().error(cause, throttle_duration_sec=LOG_THROTTLE_SECONDS)
+
     def _on_track(self, track: Any) -> None:
         # Not on LOST: the tracker is still looking for this target, and a detector finds any.
         self._tracker_is_idle = track.state == Track.IDLE

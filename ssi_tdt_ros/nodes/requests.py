@@ -8,7 +8,7 @@ from geometry_msgs.msg import Point, PointStamped, PolygonStamped
 from std_srvs.srv import Trigger
 
 from ssi_tdt_ros.camera.messages import nanoseconds
-from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.errors import InputError, cause_of
 from ssi_tdt_ros.nodes.views import Views
 from ssi_tdt_ros.runtime.session import Session
 from ssi_tdt_ros.srv import InitTrack, TrackId
@@ -85,9 +85,9 @@ class Requests:
             if not self.is_open:
                 raise InputError("the tracker is not active")
             number = action()
-        except InputError as error:
-            self._complain(f"refused {name}: {error}")
-            return 0, str(error)
+        except Exception as error:  # whatever it is, the caller waits for an answer
+            self._complain(f"refused {name}: {cause_of(error)}")
+            return 0, cause_of(error)
         self.has_been_told = True
         self._idle.trigger()
         return number, f"{done} track {number}"

@@ -8,6 +8,8 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import CompressedImage, Image
 
+from ssi_tdt_ros.errors import InputError
+
 
 def steady_timer(node: Any, seconds: float, callback: Callable[[], None]) -> Any:
     """A timer that also runs while simulated time stands still."""
@@ -60,7 +62,15 @@ class MatchedSubscription:
         qos = QoSProfile(depth=self._depth, reliability=policy)
         # Humble tells a callback nothing about its message.
         callback = self._on_counted if hasattr(Subscription, "CallbackType") else self._on_message
-        self._subscription = self._node.create_subscription(self._kind, self.topic, callback, qos)
+        try:
+            self._subscription = self._node.create_subscription(
+                self._kind, self.topic, callback, qos
+            )
+        except RuntimeError as error:
+            raise InputError(
+                f"ROS refuses {self.topic} as a topic of {self._kind.__name__}; "
+                f"does this node have it for another type? It says: {error}"
+            ) from error
         self.is_reliable = reliable
 
     def close(self) -> None:

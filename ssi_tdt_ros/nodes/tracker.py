@@ -14,7 +14,7 @@ from ssi_tdt_ros.camera.images import image_size
 from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.nodes.diagnostics import DIAGNOSE_SECONDS, LOG_THROTTLE_SECONDS, Diagnostics
-from ssi_tdt_ros.nodes.lifecycle import manage
+from ssi_tdt_ros.nodes.lifecycle import Lifecycle
 from ssi_tdt_ros.nodes.outputs import Outputs
 from ssi_tdt_ros.nodes.parameters import Parameters, check_given
 from ssi_tdt_ros.nodes.requests import Requests
@@ -40,7 +40,7 @@ class TrackerNode:
         self._options = Parameters(node, TrackerOptions)
         check_given(node)
         options = self._options.value
-        self._session = Session(settings, options.history_megabytes * 1_000_000)
+        self._session = Session(settings, options.history_megabytes * 1_000_000, self.fail)
         self._placer = Placer(node.resolve_topic_name("image"))
         self._health, self._diagnostics = Health(time.monotonic()), Diagnostics(node)
         self._outputs, self._views = Outputs(node, options.tracked_frame), Views(node)
@@ -53,7 +53,13 @@ class TrackerNode:
         )
         steady_timer(node, WATCH_SECONDS, self._watch)
         steady_timer(node, DIAGNOSE_SECONDS, self._diagnose)
-        manage(node, options.autostart, self._switch, self._session.clear)
+        self._lifecycle = Lifecycle(node, self._switch, self._session.clear)
+        if options.autostart:
+            self._lifecycle.start()
+
+    def fail(self, cause: str) -> None:
+        self._health.fault(cause, time.monotonic())
+        self._node.get_logger().error(cause, throttle_duration_sec=LOG_THROTTLE_SECONDS)
 
     def _switch(self, is_active: bool) -> None:
         was_active, self._requests.is_open = self._requests.is_open, is_active
@@ -77,12 +83,11 @@ class TrackerNode:
         depth = image_source(node, "depth", options.depth_transport)
         images = image_source(node, "image", options.image_transport)
         detections = Detection2DArray, node.resolve_topic_name("detections")
-        self._inputs = [
-            MatchedSubscription(node, CameraInfo, info, self._on_info),
-            MatchedSubscription(node, *depth, self._on_depth, reliability),
-            MatchedSubscription(node, *detections, self._on_detections, depth=DETECTIONS_QUEUED),
-            MatchedSubscription(node, *images, self._on_image, reliability),
-        ]
+        add = self._inputs.append  # one by one, so that those before a failure can be closed
+        add(MatchedSubscription(node, CameraInfo, info, self._on_info))
+        add(MatchedSubscription(node, *depth, self._on_depth, reliability))
+        add(MatchedSubscription(node, *detections, self._on_detections, depth=DETECTIONS_QUEUED))
+        add(MatchedSubscription(node, *images, self._on_image, reliability))
         node.get_logger().info(f"listening on {images[1]}")
 
     def _on_info(self, info: Any) -> None:
@@ -157,7 +162,7 @@ class TrackerNode:
 
     def _diagnose(self) -> None:
         if not self._inputs:
-            self._diagnostics.publish(Level.OK, "inactive", "", {})
+            self._diagnostics.publish(*self._lifecycle.inactive_status, "", {})
             return
         now, state, images = time.monotonic(), self._session.state_name, self._inputs[-1]
         camera, timeout = (

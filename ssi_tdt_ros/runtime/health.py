@@ -52,6 +52,7 @@ class Health:
         self._number: int | None = None
         self._frames = self._dropped = 0
         self._error, self._error_time = "", -math.inf
+        self._fault, self._fault_time = "", -math.inf
 
     def frame(
         self, stamp: int, arrival: float, done: float, ros_now: int, number: int | None = None
@@ -77,12 +78,18 @@ class Health:
     def input_error(self, message: str, now: float) -> None:
         self._error, self._error_time = message, now
 
+    def fault(self, message: str, now: float) -> None:
+        """Of the node itself."""
+        self._fault, self._fault_time = message, now
+
     def summary(
         self, now: float, camera: Camera, frame_timeout: float, state: str, clock_missing: bool
     ) -> tuple[Level, str]:
         remedy = f"; {BEST_EFFORT_REMEDY}" * camera.is_best_effort
         if clock_missing and now - self._started > START_UP_SECONDS:
             return Level.ERROR, "use_sim_time is set, but nothing has arrived on /clock"
+        if now - self._fault_time < ERROR_SHOWN_SECONDS:
+            return Level.ERROR, self._fault
         if now - self._error_time < ERROR_SHOWN_SECONDS:
             return Level.WARN, self._error
         if not self._recent:

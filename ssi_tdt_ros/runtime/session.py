@@ -1,17 +1,20 @@
 """The targets' lives in the node, from init to their ends, without ROS."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.images import decode_image, image_size, pixels_of
-from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.errors import InputError, cause_of
 from ssi_tdt_ros.runtime.history import MessageHistory, picture_of
 from ssi_tdt_ros.tracking import Estimate, Settings, State, Tracker
 from ssi_tdt_ros.tracking.group import update_together
+from ssi_tdt_ros.tracking.lost_time import MAX_COUNTED_STEP, LostTime
 from ssi_tdt_ros.tracking.management.fellows import SAME_THING_ABOVE
 from ssi_tdt_ros.tracking.messages import Target
 from ssi_tdt_ros.tracking.picture import Picture
@@ -19,8 +22,9 @@ from ssi_tdt_ros.tracking.pointing import box_around, detection_at
 
 MAX_TARGETS = 16
 MAX_LABEL_CHARACTERS = 256
-MAX_COUNTED_STEP = 1.0  # seconds: a clock that leaps ahead must not use up lost_timeout
 DETECTIONS_SERVE = 1.0  # seconds for which a click may choose among them
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -37,12 +41,17 @@ class _Followed:
     tracker: Tracker
     label: str
     is_whole: bool = True  # false where the box was guessed from a point
-    seconds_lost: float = 0.0
+    lost_time: LostTime = field(default_factory=LostTime)
+    has_failed: bool = False  # on the newest frame
 
 
 class Session:
-    def __init__(self, settings: Settings, history_bytes: int) -> None:
-        self._settings = settings
+    """What one target's tracker raises goes to `complain`, and leaves only that target LOST."""
+
+    def __init__(
+        self, settings: Settings, history_bytes: int, complain: Callable[[str], None] = _log.warning
+    ) -> None:
+        self._settings, self._complain = settings, complain
         Tracker(settings)  # fails now if the box model is missing
         self._history = MessageHistory(history_bytes)
         self._followed: dict[int, _Followed] = {}
@@ -101,7 +110,7 @@ class Session:
             None if image is None else decode_image(image),
         )
         followed.tracker.correct(box, self._history.seconds_of(stamp), own)
-        followed.seconds_lost, followed.is_whole = 0.0, True
+        followed.lost_time, followed.is_whole = LostTime(), True
         return self._selected
 
     def select(self, number: int) -> None:
@@ -127,13 +136,16 @@ class Session:
     def offer(self, rows: Array, stamp: int) -> None:
         if self._last is not None:
             self._detected = self._last_seconds, rows
-            for each in self._followed.values():
-                each.tracker.offer(rows, self._history.seconds_of(stamp))
+            seconds = self._history.seconds_of(stamp)
+            for number, each in self._followed.items():
+                with self._confined_to(number):
+                    each.tracker.offer(rows, seconds)
 
     def catch_up(self) -> None:
         """A little more of the way from a late box to the newest frame."""
-        for each in self._followed.values():
-            each.tracker.catch_up()
+        for number, each in self._followed.items():
+            with self._confined_to(number):
+                each.tracker.catch_up()
 
     def process(
         self, message: Any, arrival: int, lost_timeout: float, depth: Array | None = None
@@ -145,14 +157,14 @@ class Session:
             smallest = min(tracker.target_size for tracker in trackers)
             picture = Picture.of(pixels_of(message), depth).for_target(smallest)
         seconds = self._history.receive(message, arrival, picture)
-        lost = [n for n in self._followed if self._target(n).estimate.state == State.LOST]
-        if picture is not None:
-            update_together(trackers, picture, seconds)
+        before = self._states()
+        failures = {} if picture is None else update_together(trackers, picture, seconds)
         self._is_silent = False
-        for each in self._followed.values():
-            each.seconds_lost *= not each.tracker.estimate.is_tracking
-        lost = [number for number in lost if not self._target(number).is_tracking]
-        self._count_lost(lost, seconds - self._last_seconds, lost_timeout)
+        for number, each in self._followed.items():
+            each.has_failed = False
+            if each.tracker in failures:
+                self._fail(number, failures[each.tracker])
+        self._count_lost(before, seconds - self._last_seconds, lost_timeout)
         self._last_seconds, self._seconds_silent = seconds, 0.0
         self._last, self._depth = Answer(message.header, size), depth
         return replace(self.answer(), picture=picture)
@@ -171,7 +183,7 @@ class Session:
         if self._seconds_silent <= frame_timeout:
             return None
         if self._is_silent or self._last is None:
-            self._count_lost(list(self._followed), seconds, lost_timeout)
+            self._count_lost(self._states(), seconds, lost_timeout)
             return None
         return self.interrupt()
 
@@ -218,7 +230,7 @@ class Session:
     def _target(self, number: int) -> Target:
         followed = self._followed[number]
         estimate = followed.tracker.estimate
-        if self._is_silent:
+        if self._is_silent or followed.has_failed:
             estimate = Estimate(estimate.box, 0.0, State.LOST)
         elif not followed.is_whole:  # its height is not the target's
             estimate = replace(estimate, partly_hidden=True)
@@ -233,9 +245,23 @@ class Session:
             known = ", ".join(map(str, self._followed)) or "none"
             raise InputError(f"there is no track {number}; the present ids are: {known}")
 
-    def _count_lost(self, numbers: list[int], seconds: float, lost_timeout: float) -> None:
-        for number in numbers:
-            followed = self._followed[number]
-            followed.seconds_lost += min(max(seconds, 0.0), MAX_COUNTED_STEP)
-            if 0 < lost_timeout <= followed.seconds_lost:
+    @contextmanager
+    def _confined_to(self, number: int) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self._fail(number, error)
+
+    def _fail(self, number: int, error: Exception) -> None:
+        self._followed[number].has_failed = True
+        self._complain(f"track {number} reads LOST: {cause_of(error)}")
+
+    def _states(self) -> dict[int, State]:
+        return {number: self._target(number).estimate.state for number in self._followed}
+
+    def _count_lost(self, before: dict[int, State], seconds: float, lost_timeout: float) -> None:
+        for number, state in self._states().items():
+            lost_time = self._followed[number].lost_time
+            lost_time.step(before[number], state, seconds)
+            if lost_time.has_reached(lost_timeout):
                 self.drop(number)

@@ -58,6 +58,9 @@ class Steering:
             self._side = 0.0
         self._track, self._aim = track, aim
 
+    def forget_track(self) -> None:
+        self._track, self._command = None, Command()
+
     def note_picture(self, is_repeated: bool, steady: float) -> None:
         """Whether the camera's newest frame is exactly the one before."""
         self._repeats = is_repeated

@@ -2,8 +2,8 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -179,16 +179,27 @@ class Tracker:
             self._offers.clear()
         step = step if step > 0 else _rounded(1 / DEFAULT_FPS)
         self._picture, self._stamp = picture, stamp
-        pipeline.update(picture, step)
-        if self._scout is not None:
-            self._scout.update(picture, step)
-            self._heed_scout(pipeline, self._scout)
+        with self._letting_go_on_failure():
+            pipeline.update(picture, step)
+            if self._scout is not None:
+                self._scout.update(picture, step)
+                self._heed_scout(pipeline, self._scout)
         self._pass_offers()
 
     def _correct(self, box: Box, was_on_another: bool) -> None:
         self._scout = None
-        if not self._started().correct(box, was_on_another):
-            self._scout = Pipeline(self._picture, box, self._settings, self._parameters)
+        with self._letting_go_on_failure():
+            if not self._started().correct(box, was_on_another):
+                self._scout = Pipeline(self._picture, box, self._settings, self._parameters)
+
+    @contextmanager
+    def _letting_go_on_failure(self) -> Iterator[None]:
+        """A step that was left half done vouches for no place."""
+        try:
+            yield
+        except Exception:
+            self.search()
+            raise
 
     def _heed_scout(self, pipeline: Pipeline, scout: Pipeline) -> None:
         """If the old look has not come back in time, the corrected one was the target's."""

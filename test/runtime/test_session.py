@@ -9,6 +9,7 @@ from ssi_tdt_ros.runtime.options import TrackerOptions
 from ssi_tdt_ros.runtime.session import Session
 from ssi_tdt_ros.scenes.painting import backdrop, figure, paste
 from ssi_tdt_ros.tracking import Box, Settings, State
+from ssi_tdt_ros.tracking.pipeline import Pipeline
 from ssi_tdt_ros.tracking.tracker import CATCH_UP_FRAMES
 
 IMAGES, LABELS = clip("walk")
@@ -133,3 +134,17 @@ def test_two_targets_never_settle_on_one_person(seed):
     assert len(both[30]) == 2
     assert all(len(held) < 2 or iou(*held) < 0.6 for held in both)
     assert len(both[-1]) == 1
+
+
+def test_a_tracker_that_fails_once_searches_and_finds_its_target_again(monkeypatch):
+    complaints = []
+    session = Session(Settings(), 10**8, complaints.append)
+    feed(session, [0])
+    session.start(LABELS[0])
+    feed(session, range(1, 10))
+    with monkeypatch.context() as patch:
+        patch.setattr(Pipeline, "_learn", lambda *_: 1 / 0)
+        assert feed(session, [10])[0].selected.estimate.state == State.LOST
+    states = [each.selected.estimate.state for each in feed(session, range(11, 30))]
+    assert (states[0], states[-1]) == (State.UNCERTAIN, State.TRACKING)
+    assert ["ZeroDivisionError" in each for each in complaints] == [True]
