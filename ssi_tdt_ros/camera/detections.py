@@ -19,7 +19,7 @@ def checked_rows(rows: Any) -> Array:
         _check_count(len(rows))
     try:
         array = np.array(rows, float)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise InputError("detections are rows of five numbers: x, y, w, h, score") from None
     if array.ndim and not len(array):
         return array.reshape(0, 5)

@@ -68,7 +68,7 @@ def clipped_box(values: Iterable[float], width: int, height: int) -> Box:
     """The part of a starting box that lies in the image, or an error that says why none does."""
     try:
         x, y, w, h = (float(value) for value in values)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise InputError(f"a box is four numbers x, y, w, h; got {values!r}") from None
     name = f"box {box_text((x, y, w, h))}"
     if not all(map(math.isfinite, (x, y, w, h))):

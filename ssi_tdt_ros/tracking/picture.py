@@ -71,6 +71,11 @@ class Picture:
             check_depth(depth, pixels.size)
         return cls(pixels, pixels.size, depth)
 
+    @classmethod
+    def copy_of(cls, image: Array, depth: Array | None = None) -> "Picture":
+        cls.of(image, depth)  # refuses what is too large before it is copied
+        return cls.of(image.copy(), None if depth is None else depth.copy())
+
     def for_target(self, size: float) -> "Picture":
         """Decoded as finely as a target of this size needs."""
         pixels = self.pixels.reduced_for(size / FINEST_TARGET)

@@ -41,6 +41,8 @@ class Tracker:
         parameters: Parameters | None = None,
         history: History | None = None,
     ) -> None:
+        if not isinstance(settings, Settings | None):
+            raise InputError(f"settings are a Settings; got {type(settings).__name__}")
         self._settings = settings or Settings()
         self._parameters = parameters or parameters_of(self._settings)
         if self._settings.box_model:
@@ -134,7 +136,7 @@ class Tracker:
             self._correct(given, pipeline.was_on_another(given))
             return self.estimate
         first, *later = self._history.since(self._backlog[-1].stamp if stamp is None else stamp)
-        picture = first.load() if image is None else Picture.of(image)
+        picture = first.load() if image is None else Picture.copy_of(image)
         given = _correction(box, picture)
         known = (
             None if self._backlog else pipeline.brought_forward(given, self._stamp - first.stamp)
@@ -232,7 +234,8 @@ class Tracker:
 
 
 def _picture(image: Array | Picture, depth: Array | None) -> Picture:
-    return image if isinstance(image, Picture) else Picture.of(image, depth)
+    """The newest frame is kept for a correction, and by then the caller may have drawn on it."""
+    return image if isinstance(image, Picture) else Picture.copy_of(image, depth)
 
 
 def _correction(box: Iterable[float], picture: Picture) -> Box:
@@ -247,6 +250,12 @@ def _rounded(seconds: float) -> float:
 
 
 def _checked_stamp(stamp: float | None) -> float | None:
-    if stamp is not None and not math.isfinite(stamp):
+    if stamp is None:
+        return None
+    try:
+        is_finite = math.isfinite(stamp)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"a stamp is a number of seconds; got {type(stamp).__name__}") from None
+    if not is_finite:
         raise InputError(f"the stamp {stamp} is not finite")
-    return None if stamp is None else float(stamp)
+    return float(stamp)

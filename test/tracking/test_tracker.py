@@ -30,6 +30,28 @@ def test_a_caller_may_reuse_its_buffer():
     assert estimate == track(IMAGES, LABELS).results[-1].estimate
 
 
+@pytest.mark.parametrize("late", [0, 4])
+def test_a_caller_may_draw_on_its_arrays_before_a_correction(late):
+    def estimates(scribbles):
+        tracker, handed = Tracker(), []
+
+        def lent(array):
+            handed.append(array.copy())
+            return handed[-1]
+
+        depth = np.full((135, 240), 3.0, np.float32)
+        tracker.init(lent(IMAGES[0]), LABELS[0], 0.0, lent(depth))
+        for index, image in enumerate(IMAGES[1:], 1):
+            yield tracker.update(lent(image), index / 30, lent(depth))
+            for each in handed * scribbles:
+                each[...] = 7
+            if index % 8 == 0:
+                box, own = LABELS[index - late], lent(IMAGES[index - late]) if late else None
+                yield tracker.correct(box._replace(x=box.x + 30), (index - late) / 30, own)
+
+    assert list(estimates(scribbles=True)) == list(estimates(scribbles=False))
+
+
 def test_a_box_partly_outside_is_clipped():
     assert Tracker().init(IMAGES[0], (-10, 250, 50, 50)).box == (0, 250, 40, 20)
 
@@ -46,6 +68,16 @@ def test_bad_input_is_refused_and_the_track_goes_on():
         (lambda: tracker.update(IMAGES[0] / 255), "float64"),
         (lambda: tracker.update(IMAGES[0][:0]), "empty"),
         (lambda: tracker.update(IMAGES[0], float("nan")), "not finite"),
+        (lambda: tracker.update(IMAGES[0], "0.1"), "number of seconds; got str"),
+        (lambda: tracker.update(IMAGES[0], 10**400), "number of seconds"),
+        (lambda: tracker.init(IMAGES[0], LABELS[0], np.ones((9, 9))), "seconds; got ndarray"),
+        (lambda: tracker.correct(LABELS[0], (1, 2)), "seconds; got tuple"),
+        (lambda: tracker.offer([], object()), "seconds; got object"),
+        (lambda: tracker.offer([[10**400] * 5]), "five numbers"),
+        (lambda: tracker.correct(None), "four numbers"),
+        (lambda: tracker.correct([10**400] * 4), "four numbers"),
+        (lambda: tracker.update(IMAGES[0], depth=[[1.0]]), "depth is a NumPy array"),
+        (lambda: Tracker("paper"), "got str"),
     ):
         with pytest.raises(InputError, match=cause):
             call()
