@@ -21,7 +21,7 @@ foreach(layer camera cli evaluation harness learning loops nodes recordings runt
 endforeach()
 # The source tree has a link there, which would lead nowhere once installed.
 install(FILES msg/Track.msg DESTINATION ${python_dir}/${PROJECT_NAME}/recordings)
-file(GLOB modules ${PROJECT_NAME}/[a-z]*.py)
+file(GLOB modules CONFIGURE_DEPENDS ${PROJECT_NAME}/[a-z]*.py)
 install(FILES ${modules} DESTINATION ${python_dir}/${PROJECT_NAME})
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter Development)

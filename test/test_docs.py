@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 import pytest
-from ruamel.yaml import YAML
+import yaml
 
 from ssi_tdt_ros.runtime.options import FollowerOptions, TrackerOptions
 from ssi_tdt_ros.version import VERSION
@@ -22,8 +22,8 @@ def test_parameter_tables_are_up_to_date():
     ("name", "kind"), [("tracker", TrackerOptions), ("follower", FollowerOptions)]
 )
 def test_parameter_files_hold_the_defaults(name, kind):
-    values = YAML(typ="safe").load(ROOT / "config" / f"{name}.yaml")["/**"]["ros__parameters"]
-    assert values.items() <= asdict(kind()).items()
+    values = yaml.safe_load((ROOT / "config" / f"{name}.yaml").read_text())
+    assert values["/**"]["ros__parameters"].items() <= asdict(kind()).items()
 
 
 def test_links_lead_somewhere():

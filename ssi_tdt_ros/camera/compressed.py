@@ -10,6 +10,7 @@ from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.encodings import BAYER
 from ssi_tdt_ros.camera.messages import MAX_BYTES, CompressedImage, check_size
 from ssi_tdt_ros.camera.pixels import Jpeg, Pixels
+from ssi_tdt_ros.camera.streams import has_start_code
 from ssi_tdt_ros.errors import InputError
 
 PNG_MAGIC = b"\x89PNG\r\n\x1a\n"
@@ -35,6 +36,11 @@ def payload_size(payload: bytes) -> tuple[int, int]:
         width, height, pixel = _jpeg_size(payload)
     elif payload[:4] in _TIFF_ORDERS:
         width, height, pixel = _tiff_size(payload)
+    elif has_start_code(payload):
+        raise InputError(
+            "the compressed image is H.264 or H.265 video; a node must decode that to raw images "
+            "first, as docs/recipes.md shows"
+        )
     else:
         raise InputError(f"the compressed image ({len(payload)} bytes) is not JPEG, PNG or TIFF")
     check_size(width, height)

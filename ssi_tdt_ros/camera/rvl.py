@@ -14,6 +14,9 @@ from ssi_tdt_ros.errors import InputError
 
 _SIZE = struct.Struct("<II")
 _LONGEST_NUMBER = 9  # nibbles
+# Decoding takes far more time and memory than a PNG's, so the limits are those of real cameras.
+MAX_PIXELS, MAX_BYTES, MAX_RUNS = 4096 * 3072, 16_000_000, 1_000_000
+_BLOCK = 1 << 20  # nibbles that are unpacked at once
 
 
 def decode_rvl(payload: bytes) -> Array:
@@ -21,12 +24,19 @@ def decode_rvl(payload: bytes) -> Array:
         raise InputError("the RVL depth image is cut short")
     width, height = _SIZE.unpack_from(payload)
     check_size(width, height)
+    if width * height > MAX_PIXELS or len(payload) > MAX_BYTES:
+        raise InputError(
+            f"the {width}×{height} RVL depth image of {len(payload) // 10**6} MB is over the limit "
+            f"of {MAX_PIXELS / 1e6:.1f} million pixels and {MAX_BYTES // 10**6} MB"
+        )
     numbers = _numbers(payload[_SIZE.size :][: 4 * width * height + 16])
     counts, at, left = list[int](), 0, width * height
     while left > 0 and at + 1 < len(numbers):
         zeros, readings = numbers.item(at), numbers.item(at + 1)
         if not zeros + readings:
             break
+        if len(counts) >= 2 * MAX_RUNS:
+            raise InputError(f"the RVL depth image is over the limit of {MAX_RUNS:,} holes")
         counts += zeros, readings
         at, left = at + 2 + readings, left - zeros - readings
     if left or at > len(numbers):
@@ -43,7 +53,12 @@ def _numbers(words: bytes) -> Array:
     packed = np.frombuffer(words, "<u4", len(words) // 4).astype(">u4").view(np.uint8)
     nibbles = np.empty(2 * len(packed), np.uint8)
     nibbles[::2], nibbles[1::2] = packed >> 4, packed & 15
-    ends = np.flatnonzero(nibbles < 8)
+    starts = range(0, len(nibbles), _BLOCK)
+    ends = (start + np.flatnonzero(nibbles[start : start + _BLOCK] < 8) for start in starts)
+    return np.concatenate([_ending_at(each, nibbles) for each in ends])
+
+
+def _ending_at(ends: Array, nibbles: Array) -> Array:
     numbers: Array = nibbles[ends].astype(np.int32)
     longer = np.arange(len(ends))
     for back in range(1, _LONGEST_NUMBER):

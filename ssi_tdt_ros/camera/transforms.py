@@ -34,7 +34,7 @@ class Transforms:
 
     def add(self, message: Any, is_static: bool) -> None:
         """A tf2_msgs/TFMessage. As in tf2, a transform that is not one is passed over."""
-        for each in message.transforms:
+        for each in message.transforms[:MAX_FRAMES]:
             parent, child = each.header.frame_id.lstrip("/"), each.child_frame_id.lstrip("/")
             t, q = each.transform.translation, each.transform.rotation
             value, stamp = (t.x, t.y, t.z, q.x, q.y, q.z, q.w), nanoseconds(each.header.stamp)

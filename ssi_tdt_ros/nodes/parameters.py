@@ -16,7 +16,7 @@ from rcl_interfaces.msg import (
 from rclpy.exceptions import ParameterException
 
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.runtime.given import misaddressed, unknown_names
+from ssi_tdt_ros.runtime.given import misaddressed, read_yaml, unknown_names
 from ssi_tdt_ros.runtime.options import EVERY_NAME
 from ssi_tdt_ros.tracking.settings import Validated, allowed
 
@@ -68,7 +68,7 @@ def check_given(node: Any, is_strict: bool = False) -> None:
     # rclpy has no public list of what it was given.
     unused = list(unknown_names(node._parameter_overrides, own, EVERY_NAME - own))
     for file in (value for flag, value in pairwise(sys.argv) if flag == "--params-file"):
-        content = yaml.load(Path(file).read_bytes(), yaml.BaseLoader)
+        content = read_yaml(Path(file), yaml.BaseLoader)
         unused += misaddressed(
             file, content, node.get_fully_qualified_name(), own, EVERY_NAME - own
         )

@@ -13,6 +13,8 @@ from ssi_tdt_ros.nodes.views import Views
 from ssi_tdt_ros.runtime.session import Session
 from ssi_tdt_ros.srv import InitTrack, TrackId
 
+MAX_POINTS = 10_000  # of a polygon
+
 Action = Callable[[], int]  # returns the id of the track that it concerned
 
 
@@ -74,10 +76,15 @@ class Requests:
 
     def _on_polygon(self, message: Any) -> None:
         """Its stamp is taken for the time of sending, which it is for most tools."""
-        xs, ys = ([getattr(p, axis) for p in message.polygon.points] or [0.0] for axis in "xy")
-        box = min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)
-        action = partial(self._session.start, box)
-        self._node.get_logger().info(self._attempt("~/box", "started", action)[1])
+        points = message.polygon.points
+
+        def start() -> int:
+            if len(points) > MAX_POINTS:
+                raise InputError(f"{len(points)} points are over the limit of {MAX_POINTS}")
+            xs, ys = ([getattr(p, axis) for p in points] or [0.0] for axis in "xy")
+            return self._session.start((min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)))
+
+        self._node.get_logger().info(self._attempt("~/box", "started", start)[1])
 
     def _attempt(self, name: str, done: str, action: Action) -> tuple[int, str]:
         """The id and what was done; or zero and the cause."""

@@ -7,18 +7,22 @@ import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
+import yaml
 from rosbags import rosbag1, rosbag2
 from rosbags.serde import SerdeError
-from ruamel.yaml import YAML
 
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.files import read_bytes
 from ssi_tdt_ros.recordings.frames import CutOffError, visible_files
 from ssi_tdt_ros.recordings.mcap_salvage import is_cut_off, salvage
-from ssi_tdt_ros.recordings.message_types import TRANSFORMS, ros2_types
-from ssi_tdt_ros.recordings.zstd import zstd
+from ssi_tdt_ros.recordings.message_types import FOXGLOVE_VIDEO, TRANSFORMS, ros2_types
+from ssi_tdt_ros.recordings.unpacking import TooLargeError, check_length, unpacked, zstd
 from ssi_tdt_ros.tracking.messages import DETECTIONS
+
+MAX_METADATA_MEGABYTES = 5
 
 _log = logging.getLogger(__name__)
 
@@ -37,6 +41,8 @@ def _blaming(path: Path) -> Iterator[None]:
     """Damage surfaces as whatever the storage, codec or parser underneath happens to raise."""
     try:
         yield
+    except TooLargeError as error:  # the frames before it are still of use
+        raise CutOffError(f"{path}: {error}") from error
     except (InputError, PermissionError):
         raise
     except Exception as error:
@@ -142,7 +148,8 @@ def _files_of(path: Path, suffixes: tuple[str, ...]) -> list[Path]:
         # Compression that was interrupted leaves both files; the plain one is whole.
         return [file for file in files if file.with_suffix("") not in files]
     with _blaming(metadata):
-        names = YAML(typ="safe").load(metadata)["rosbag2_bagfile_information"]
+        text = read_bytes(metadata, MAX_METADATA_MEGABYTES, "a bag's metadata")
+        names = yaml.load(text, yaml.BaseLoader)["rosbag2_bagfile_information"]
         return [path / Path(name).name for name in names["relative_file_paths"]]
 
 
@@ -171,10 +178,15 @@ def _deserialized(file: Path, payload: bytes, kind: str) -> Any:
     is_ros1, types = file.suffix.lower() == ".bag", ros2_types()
     if is_ros1 and kind == DETECTIONS:
         raise InputError(f"{kind} is read from ROS 2 bags only; {file} is of ROS 1")
+    check_length(len(payload))
     with suppress(SerdeError, zstd.ZstdError, ValueError, IndexError, AssertionError):
         if is_ros1:
-            return types.deserialize_cdr(types.ros1_to_cdr(payload, kind), kind)
-        if payload[:4] == _ZSTD_MAGIC:  # compressed message by message; CDR never starts so
-            payload = zstd.decompress(payload)
-        return types.deserialize_cdr(payload, kind)
+            payload = bytes(types.ros1_to_cdr(payload, kind))
+        elif payload[:4] == _ZSTD_MAGIC:  # compressed message by message; CDR never starts so
+            payload = unpacked("zstd", payload)
+        message: Any = types.deserialize_cdr(payload, kind)
+        if kind != FOXGLOVE_VIDEO:
+            return message
+        header = SimpleNamespace(stamp=message.timestamp, frame_id=message.frame_id)
+        return SimpleNamespace(header=header, format=message.format, data=message.data)
     return None

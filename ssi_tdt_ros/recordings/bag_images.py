@@ -8,18 +8,21 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.camera.compressed import is_known
 from ssi_tdt_ros.camera.depth import ASPECT_TOLERANCE, decode_depth
-from ssi_tdt_ros.camera.images import image_size, pixels_of
+from ssi_tdt_ros.camera.images import image_size, is_compressed, pixels_of
 from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
 from ssi_tdt_ros.camera.pixels import Pixels
+from ssi_tdt_ros.camera.streams import has_start_code, named_codec
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.recordings.bag import Bag, Entry
 from ssi_tdt_ros.recordings.frames import Companion, CutOffError, Frame, Recording, unreadable
-from ssi_tdt_ros.recordings.message_types import CAMERA_INFO, IMAGES, TRANSFORMS
+from ssi_tdt_ros.recordings.message_types import CAMERA_INFO, IMAGES, TRANSFORMS, VIDEOS
 
 LATE = NANOSECONDS // 10  # by which what was taken with an image may be recorded after it
 NO_DEPTH = "none"
-_TRANSPORTS = ("compressed", "compressedDepth", "zstd")
+_TRANSPORTS = ("compressed", "compressedDepth", "zstd", "ffmpeg", "foxglove", "h264")
 
 _log = logging.getLogger(__name__)
 
@@ -28,12 +31,17 @@ class BagImages(Recording):
     def __init__(self, bag: Bag, topic: str | None, depth: str | None = None) -> None:
         self._bag = bag
         topics = bag.topics(IMAGES)
-        depths = {
-            name: image for name in topics if len(topics) > 1 and (image := self._depth(name))
-        }
+        has_several = len(bag.topics(IMAGES + VIDEOS)) > 1
+        depths = {name: image for name in topics if has_several and (image := self._depth(name))}
         colours = [name for name in topics if name not in depths]
+        colours = colours or bag.topics(VIDEOS)  # an image is better than its packed copy
         lone = colours[0] if len(colours) == 1 else None
-        self.topic = bag.choose(topic or lone, IMAGES, "image")
+        self.topic = bag.choose(topic or lone, IMAGES + VIDEOS, "image")
+        self._video = None
+        if codec := self._codec():
+            from ssi_tdt_ros.recordings.bag_video import VideoTopic  # only this needs PyAV
+
+            self._video = VideoTopic(self.topic, codec)
         self.count = bag.counts[self.topic]
         # One zero stamp is a simulation's first frame; only all of them mean "not stamped".
         self._stamped = any(nanoseconds(each.header.stamp) for each in self._first(self.topic, 30))
@@ -54,7 +62,7 @@ class BagImages(Recording):
         early: list[tuple[int, int, Companion]] = []  # when it was recorded, and its stamp
         index, cut_off = 0, None
         try:
-            for entry in self._bag.entries(self.topic, *self._roles):
+            for entry in self._entries(*self._roles):
                 if entry.topic == self.topic:
                     waiting.append(self._frame(index, entry))
                     index += 1
@@ -71,6 +79,23 @@ class BagImages(Recording):
         if cut_off:
             raise cut_off
 
+    def _entries(self, *others: str) -> Iterator[Entry]:
+        entries = self._bag.entries(self.topic, *others)
+        return self._video.decoded(entries) if self._video else entries
+
+    def _codec(self) -> str | None:
+        """None for images."""
+        is_video = self._bag.types[self.topic] in VIDEOS
+        for message in self._first(self.topic, 1):
+            start = bytes(message.data[:8])
+            if not is_video and (not is_compressed(message) or is_known(start)):
+                return None
+            if codec := named_codec(message) or ("h264" if has_start_code(start) else None):
+                return codec
+        if is_video:
+            raise InputError(f"{self.topic} is not H.264, H.265, VP9 or AV1 video, or is damaged")
+        return None
+
     def _frame(self, index: int, entry: Entry) -> Frame:
         if entry.message is None:
             cause = f"frame {index} of {self.topic} is a damaged message"
@@ -85,9 +110,9 @@ class BagImages(Recording):
             stamp.sec, stamp.nanosec = divmod(entry.time, NANOSECONDS)
         return min((nanoseconds(part.header.stamp) for part in parts), default=0)
 
-    def _decode(self, index: int, message: Any) -> Pixels:
+    def _decode(self, index: int, message: Any) -> Array | Pixels:
         try:
-            return pixels_of(message)
+            return message.load() if self._video else pixels_of(message)
         except InputError as error:
             raise InputError(f"frame {index} of {self.topic}: {error}") from error
 
@@ -105,12 +130,18 @@ class BagImages(Recording):
                     return message.header.frame_id.lstrip("/"), width / height
         return None
 
+    def _size(self, first: Any) -> tuple[int, int]:
+        if self._video is None:
+            return image_size(first)
+        height, width = next(self._entries()).message.load().shape[:2]
+        return width, height
+
     def _registered(self, depths: dict[str, tuple[str, float]]) -> list[str]:
         """The depth topic that is registered to the images, if there is just one."""
         fitting: dict[str, str] = {}
         for image in self._first(self.topic, 1) if depths else ():
             with suppress(InputError):
-                (width, height), own = image_size(image), image.header.frame_id.lstrip("/")
+                (width, height), own = self._size(image), image.header.frame_id.lstrip("/")
                 for name, (frame, aspect) in depths.items():
                     if frame == own and abs(aspect * height / width - 1) <= ASPECT_TOLERANCE:
                         fitting.setdefault(_without_transport(name), name)

@@ -12,10 +12,12 @@ from ssi_tdt_ros.camera.compressed import is_known, large_jpeg, payload_size
 from ssi_tdt_ros.camera.messages import MAX_SIDE
 from ssi_tdt_ros.camera.pixels import Pixels
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.files import read_bytes
 from ssi_tdt_ros.recordings.frames import Frame, Recording, regular_stamp
 from ssi_tdt_ros.tracking.timeline import DEFAULT_FPS
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".pgm", ".ppm", ".webp")
+MAX_FILE_MEGABYTES = 256
 
 
 class ImageFiles(Recording):
@@ -29,7 +31,7 @@ class ImageFiles(Recording):
 
 
 def _read(path: Path) -> Array | Pixels:
-    payload = path.read_bytes()
+    payload = read_bytes(path, MAX_FILE_MEGABYTES, "an image file")
     try:
         if b"Exif" not in payload[:64] and (jpeg := large_jpeg(payload)):  # a tag may turn it
             return jpeg

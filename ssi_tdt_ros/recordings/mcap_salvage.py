@@ -9,16 +9,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-import lz4.frame
-
-from ssi_tdt_ros.recordings.zstd import zstd
+from ssi_tdt_ros.recordings.unpacking import MAX_BYTES, unpacked, zstd
 
 MAGIC = b"\x89MCAP0\r\n"
 _SCHEMA, _CHANNEL, _MESSAGE, _CHUNK = 3, 4, 5, 6
 _RECORD = struct.Struct("<BQ")  # opcode, length
 _MESSAGE_HEAD = struct.Struct("<HIQQ")  # channel, sequence, log time, publish time
 _CHUNK_HEAD_BYTES = 28  # two times, the unpacked size and a checksum
-_MAX_RECORD_BYTES = 1 << 30
 
 
 def is_cut_off(path: Path) -> bool:
@@ -49,7 +46,7 @@ def salvage(path: Path) -> Iterator[tuple[str, str, int, bytes]]:
 def _records(stream: BinaryIO) -> Iterator[tuple[int, bytes]]:
     while len(head := stream.read(_RECORD.size)) == _RECORD.size:
         opcode, length = _RECORD.unpack(head)
-        if opcode == 0 or length > _MAX_RECORD_BYTES:  # a power loss can leave zeros or noise
+        if opcode == 0 or length > MAX_BYTES:  # a power loss can leave zeros or noise
             return
         body = stream.read(length)
         if opcode == _CHUNK:
@@ -62,13 +59,9 @@ def _unpacked(chunk: bytes) -> bytes:
     try:
         compression = _string(chunk, _CHUNK_HEAD_BYTES)
         packed = chunk[_CHUNK_HEAD_BYTES + 4 + len(compression) + 8 :]
-        if compression == "zstd":
-            return zstd.ZstdDecompressor().decompress(packed)
-        if compression == "lz4":
-            return bytes(lz4.frame.LZ4FrameDecompressor().decompress(packed))
+        return unpacked(compression, packed) if compression in ("zstd", "lz4") else packed
     except (struct.error, zstd.ZstdError, RuntimeError):
         return b""
-    return packed
 
 
 def _string(body: bytes, at: int) -> str:

@@ -13,6 +13,9 @@ from rosbags.typesys.store import Typestore
 from ssi_tdt_ros.tracking.messages import DETECTIONS, TRACK, Messages
 
 IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+FOXGLOVE_VIDEO = "foxglove_msgs/msg/CompressedVideo"
+FFMPEG_PACKET = "ffmpeg_image_transport_msgs/msg/FFMPEGPacket"
+VIDEOS = (FOXGLOVE_VIDEO, FFMPEG_PACKET)
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 TRANSFORMS = "tf2_msgs/msg/TFMessage"
 
@@ -28,13 +31,19 @@ _VISION_MSGS = {
         BoundingBox2D bbox; string id""",
     DETECTIONS: "std_msgs/Header header; Detection2D[] detections",
 }
+_VIDEO_MSGS = {
+    FOXGLOVE_VIDEO: """builtin_interfaces/Time timestamp; string frame_id; uint8[] data
+        string format""",
+    FFMPEG_PACKET: """std_msgs/Header header; int32 width; int32 height; string encoding
+        uint64 pts; uint8 flags; bool is_bigendian; uint8[] data""",
+}
 
 
 @cache
 def ros2_types() -> Typestore:
     store = get_typestore(Stores.EMPTY)
     store.register(get_typestore(Stores.ROS2_JAZZY).fielddefs)
-    for name, fields in _VISION_MSGS.items():
+    for name, fields in (_VISION_MSGS | _VIDEO_MSGS).items():
         store.register(get_types_from_msg(fields.replace("; ", "\n"), name))
     store.register(get_types_from_msg(Path(__file__).with_name("Track.msg").read_text(), TRACK))
     return store

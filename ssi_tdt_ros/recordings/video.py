@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import av
-import numpy as np
 
-from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.messages import NANOSECONDS, check_size
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.recordings.ffmpeg import DECODER_OPTIONS, OPEN_OPTIONS, image_of
 from ssi_tdt_ros.recordings.frames import CutOffError, Frame, Recording, regular_stamp, unreadable
 from ssi_tdt_ros.tracking.timeline import DEFAULT_FPS
 
@@ -37,8 +36,8 @@ class Video(Recording):
             # A playlist must not lead out of this computer.
             container = av.open(
                 str(path.resolve()),
-                options={"protocol_whitelist": "file"},
-                metadata_errors="ignore",
+                options={"protocol_whitelist": "file", **DECODER_OPTIONS},
+                **OPEN_OPTIONS,
             )
         except av.FFmpegError as error:
             with path.open("rb") as file:
@@ -55,6 +54,7 @@ class Video(Recording):
                 raise InputError(f"this PyAV has no decoder for the codec of {path}")
             check_size(stream.codec_context.width or 1, stream.codec_context.height or 1)
             stream.codec_context.thread_count = 1
+            stream.codec_context.options = dict(DECODER_OPTIONS)
             yield stream
 
     def read(self) -> Iterator[Frame]:
@@ -62,7 +62,7 @@ class Video(Recording):
         with self._open() as stream:
             for packet in self._packets(stream):
                 try:
-                    pictures = [(each.pts, partial(_pixels, each)) for each in packet.decode()]
+                    pictures = [(each.pts, partial(image_of, each)) for each in packet.decode()]
                     has_picture |= bool(pictures)
                 except av.FFmpegError:
                     cause = f"{self._path} has a damaged frame"
@@ -130,16 +130,3 @@ class _Clock:
         self._first = time if self._first is None else self._first
         stamp: int = round((time - self._first) * self._tick)
         return stamp
-
-
-def _pixels(frame: Any) -> Array:
-    """As FFmpeg would write it to an image file: upright, and with all its bits."""
-    check_size(frame.width, frame.height)
-    is_deep = frame.format.components[0].bits > 8
-    if frame.format.name.startswith("gray"):
-        image = frame.to_ndarray(format="gray16le" if is_deep else "gray", threads=1)
-    elif is_deep:
-        image = frame.to_ndarray(format="rgb48le", interpolation="BICUBIC", threads=1)[..., ::-1]
-    else:
-        image = frame.to_ndarray(format="bgr24", interpolation="BICUBIC", threads=1)
-    return np.ascontiguousarray(np.rot90(image, round(frame.rotation / 90)))

@@ -1,10 +1,19 @@
 """Settings that a user gave and that a node would pass over in silence."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Set
 from difflib import get_close_matches
+from itertools import chain, islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
+import yaml
+
+from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.files import read_bytes
+
+MAX_FILE_MEGABYTES, MAX_VALUES = 1, 1_000_000
 _OF_EVERY_NODE = {"use_sim_time", "autostart", "start_type_description_service"}
 
 
@@ -48,6 +57,28 @@ def misaddressed(
     for key in others:
         text = f"{file} gives {', '.join(ours[key])} to {key}, but this node is {node}"
         yield Unused(f"{text}; key the file with /**", len(others) == len(ours))
+
+
+def read_yaml(path: Path, loader: Any = yaml.SafeLoader) -> Any:
+    text = read_bytes(path, MAX_FILE_MEGABYTES, "a parameter file")
+    try:
+        # Aliases of aliases make a few lines stand for billions of values.
+        is_large = any(islice(_nodes(yaml.compose(text, loader)), MAX_VALUES, None))
+        content = None if is_large else yaml.load(text, loader)
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
+        raise InputError(f"{path} is not YAML: {error}") from error
+    if is_large:
+        raise InputError(f"{path} is over the limit of {MAX_VALUES:,} values for a parameter file")
+    return content
+
+
+def _nodes(root: Any) -> Iterator[Any]:
+    waiting = deque([root])
+    while waiting and len(waiting) <= MAX_VALUES:
+        yield (node := waiting.popleft())
+        if isinstance(node, yaml.CollectionNode):
+            waiting += chain(*node.value) if isinstance(node, yaml.MappingNode) else node.value
+    yield from waiting
 
 
 def sections(content: Any, key: str = "") -> Iterator[tuple[str, Mapping[Any, Any]]]:

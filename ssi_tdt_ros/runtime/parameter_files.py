@@ -5,14 +5,11 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.runtime.given import sections, unknown_names
+from ssi_tdt_ros.runtime.given import read_yaml, sections, unknown_names
 from ssi_tdt_ros.runtime.options import EVERY_NAME, TrackerOptions
 from ssi_tdt_ros.tracking import Settings
 
-MAX_BYTES = 1_000_000
 _PLACING = {"target_height", "max_depth_age", "image_geometry", "target_frame", "initial_box"}
 _SETTINGS = {spec.name for spec in fields(Settings)}
 _NUMBERS = {s.name for s in fields(TrackerOptions) if isinstance(s.default, float)}
@@ -22,12 +19,7 @@ _log = logging.getLogger(__name__)
 
 def read_parameters(path: Path) -> dict[str, Any]:
     """What bears on a recording. A warning names the rest."""
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over the limit of 1 MB for a parameter file")
-    try:
-        found = dict(sections(yaml.safe_load(path.read_bytes())))
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
-        raise InputError(f"{path} is not YAML: {error}") from error
+    found = dict(sections(read_yaml(path)))
     shared = [key for key in found if key.endswith("*")]
     named = [key for key in found if key.endswith("/tracker")]
     named = named or [

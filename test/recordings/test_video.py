@@ -84,6 +84,13 @@ def test_an_mp4_that_was_trimmed_by_an_edit_list_is_whole(tmp_path):
     assert [frame.stamp for frame in frames_of(path)] == TENTHS[:10]
 
 
+def test_a_tag_that_is_not_utf8_does_not_matter(tmp_path):
+    data = encode(path := tmp_path / "a.avi", "mjpeg", form="yuvj420p").read_bytes()
+    assert b"Lavf" in data
+    path.write_bytes(data.replace(b"Lavf", b"L\xe4v\xff"))
+    assert len(frames_of(path)) == 12
+
+
 def cut(path):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     return path

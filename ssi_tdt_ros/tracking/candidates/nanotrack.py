@@ -8,10 +8,12 @@ import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.files import read_bytes
 from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 
 CROP, EXEMPLAR, STRIDE, PLACES = 255, 127, 16, 15  # pixels, but for the last
+MAX_FILE_MEGABYTES = 20
 # The backbone's file fixes both sides of its input at 255, though the network takes any size, and
 # the exemplar has another. These are two such sides in ONNX's encoding, and two named ones.
 _FIXED_SIDES, _FREE_SIDES = b"\n\x03\x08\xff\x01" * 2, b"\n\x03\x12\x01s" * 2
@@ -87,12 +89,13 @@ def _session(path: Path) -> Any:
         raise InputError(
             f"box_model needs onnxruntime ({error}): pip install onnxruntime"
         ) from error
+    model = read_bytes(path, MAX_FILE_MEGABYTES, "a part of NanoTrack")
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
     try:
         session = onnxruntime.InferenceSession(
-            path.read_bytes().replace(_FIXED_SIDES, _FREE_SIDES), options, ["CPUExecutionProvider"]
+            model.replace(_FIXED_SIDES, _FREE_SIDES), options, ["CPUExecutionProvider"]
         )
     except Exception as error:  # its errors have no common base
         cause = " ".join(str(error).split())
