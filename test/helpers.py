@@ -13,7 +13,7 @@ import numpy as np
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
-from ssi_tdt_ros.evaluation.labels import Truth
+from ssi_tdt_ros.evaluation.labels.truth import Truth
 from ssi_tdt_ros.evaluation.scores import Run, overlap
 from ssi_tdt_ros.evaluation.trials import Plan, evaluate
 from ssi_tdt_ros.recordings.message_types import (
@@ -186,6 +186,8 @@ def write_bag(path, images, kind="mcap", topics=("/cam",), *, png=False, encodin
     store = get_typestore(Stores.ROS1_NOETIC if kind == "ros1" else Stores.ROS2_HUMBLE)
     if kind == "ros1":
         writer, serialize = rosbag1.Writer(path), store.serialize_ros1
+        if compression:
+            writer.set_compression(rosbag1.Writer.CompressionFormat[compression])
     else:
         plugin = rosbag2.StoragePlugin[kind.upper()]
         writer, serialize = (

@@ -72,7 +72,7 @@ def _track(parser: argparse.ArgumentParser) -> None:
         metavar="PNG",
         help="only save the first frame, to read a box off",
     )
-    _add_settings(parser, (*_SETTINGS, "target_frame", "target_height"))
+    _add_settings(parser, (*_SETTINGS, "lost_timeout", "target_frame", "target_height"))
 
 
 def _label(parser: argparse.ArgumentParser) -> None:

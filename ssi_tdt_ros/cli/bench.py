@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> None:
 def _interfaces(arguments: Namespace) -> None:
     from ssi_tdt_ros.cli.interfaces import timings
 
-    check_outputs([arguments.json], arguments.params_file)
+    check_outputs([arguments.json], files_read(arguments))
     rows: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
     for interface, case, size, cpu_ms in timings(
         given_by(arguments).settings, arguments.interfaces

@@ -36,8 +36,7 @@ _log = logging.getLogger(__name__)
 
 def run(arguments: Namespace) -> None:
     sequences = [replace(each, drawn_only=arguments.drawn_only) for each in sequences_of(arguments)]
-    inputs = [*arguments.results, *files_read(arguments, sequences)]
-    check_outputs([arguments.report, arguments.json], inputs)
+    check_outputs([arguments.report, arguments.json], files_read(arguments, sequences))
     for path in arguments.results:
         if len(sequences) > 1 and not holds_results(path):
             raise InputError(f"{path} is one result for {len(sequences)} sequences")
@@ -61,16 +60,17 @@ def run(arguments: Namespace) -> None:
 
 def _plan(arguments: Namespace) -> Plan:
     files, results = arguments.params_file, arguments.results
-    all_settings = {str(file): given_by(arguments, file).settings for file in files}
-    settings = next(iter(all_settings.values()), None) or given_by(arguments).settings
+    all_given = {str(file): given_by(arguments, file) for file in files}
+    first = next(iter(all_given.values()), None) or given_by(arguments)
+    settings = first.settings
     if not results and len(files) < 2:
-        all_settings = {settings.variant: settings}
+        all_given = {settings.variant: first}
     if results and max(arguments.starts, arguments.every) > 1:
         raise InputError("--starts and --every need fresh runs, so they do not go with --results")
     trackers: dict[str, Callable[[int], AnyTracker]] = {}
-    for name, each in all_settings.items():
-        seeded(each, 0)  # fails now if the box model is missing
-        trackers[name] = partial(seeded, each)
+    for name, each in all_given.items():
+        seeded(each.settings, 0)  # fails now if the box model is missing
+        trackers[name] = partial(seeded, each.settings)
     trackers |= {changes: changed(settings, changes) for changes in arguments.versus}
     trackers |= peers_of(arguments, settings)
     earlier = {"results" if len(results) == 1 else str(path): path for path in results}
@@ -83,6 +83,12 @@ def _plan(arguments: Namespace) -> Plan:
         earlier=earlier,
         earlier_topic=arguments.results_topic,
         pictures=bool(arguments.report),
+        # Benchmarks never end a run, so the node's default does not count here.
+        lost_timeouts={
+            name: each.options.lost_timeout
+            for name, each in (all_given | dict.fromkeys(arguments.versus, first)).items()
+            if "lost_timeout" in each.names
+        },
     )
 
 

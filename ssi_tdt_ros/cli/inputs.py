@@ -2,7 +2,7 @@
 
 import math
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +12,9 @@ from ssi_tdt_ros.evaluation.running import AnyTracker
 from ssi_tdt_ros.evaluation.sequences import LabelledSequence, find_sequences
 from ssi_tdt_ros.recordings.detections import Detected, Detector
 from ssi_tdt_ros.recordings.frames import Recording
-from ssi_tdt_ros.recordings.opening import open_recording
+from ssi_tdt_ros.recordings.opening import open_recording, sequence_folder
+from ssi_tdt_ros.recordings.stated_rate import RATE_FILES
+from ssi_tdt_ros.runtime.given import read_yaml, sections
 from ssi_tdt_ros.tracking import Settings
 
 
@@ -43,14 +45,24 @@ def peers_of(arguments: Namespace, settings: Settings) -> dict[str, Callable[[in
 
 
 def files_read(
-    arguments: Namespace, sequences: list[LabelledSequence] | None = None
-) -> list[Path | None]:
-    """No output may replace these."""
-    detector, sequences = _detector(arguments), sequences or []
-    sources = [arguments.input, *(each.source for each in sequences)]
-    detections = [detector.file_for(source) for source in sources] if detector else []
-    files = getattr(arguments, "params_file", [])
-    return [arguments.input, *(each.labels for each in sequences), *detections, *files]
+    arguments: Namespace, sequences: Sequence[LabelledSequence] = ()
+) -> Iterator[Path | None]:
+    """No output may replace these, whether they were named or are found."""
+    given = vars(arguments)
+    detector = _detector(arguments) if "detections" in given else None
+    for source in filter(None, {arguments.input, *(each.source for each in sequences)}):
+        yield from (source, detector.file_for(source) if detector else None)
+        yield from (sequence_folder(source) / name for name in RATE_FILES)
+    for sequence in sequences:
+        yield from sequence.files
+        yield from map(sequence.results_in, given.get("results", ()))
+    yield from (*given.get("results", ()), *(files := given.get("params_file", ())))
+    models = [
+        given.get("box_model"),
+        given.get("nanotrack"),
+    ]
+    models += [each.get("box_model") for file in files for _, each in sections(read_yaml(file))]
+    yield from (Path(str(folder)).expanduser() for folder in models if folder)
 
 
 def _detector(arguments: Namespace) -> Detector | None:

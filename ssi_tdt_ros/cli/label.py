@@ -4,8 +4,10 @@ import logging
 from argparse import Namespace
 from contextlib import ExitStack, closing
 
+from ssi_tdt_ros.cli.inputs import files_read
 from ssi_tdt_ros.cli.settings import given_by
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.evaluation.label_store import LabelStore
 from ssi_tdt_ros.evaluation.labelling import Labelling
 from ssi_tdt_ros.evaluation.makers import seeded
 from ssi_tdt_ros.evaluation.progress import progress
@@ -25,7 +27,7 @@ def run(arguments: Namespace) -> None:
         raise InputError(f"the window needs Tk ({error}); install python3-tk") from error
     source, given = arguments.input.resolve(), given_by(arguments)
     path = arguments.out or source.with_name(f"{source.name}.labels.csv")
-    check_outputs([path], [source, *arguments.params_file])
+    check_outputs([path], files_read(arguments))
     seeded(given.settings, 0)  # fails now if the box model is missing
     recording = open_recording(arguments.input, arguments.topic, arguments.fps)
     with closing(Reel()) as reel:
@@ -37,7 +39,8 @@ def run(arguments: Namespace) -> None:
                     reel.append(frame.picture, frame.index, frame.stamp, frame.seconds)
             except CutOffError as error:
                 _log.warning("%s; going on with the %d frames that could be read", error, len(reel))
-            labelling = Labelling(reel, path, given.settings)
+            store = LabelStore(path, reel, recording.fingerprint(), bool(recording.names))
+            labelling = Labelling(reel, store, given.settings)
             if given.box and not labelling.labels:
                 labelling.draw(0, given.box)
             LabelWindow(window, labelling).run()

@@ -12,10 +12,11 @@ from typing import Any
 from ssi_tdt_ros.cli.canvas import BoxCanvas
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.labelling import Labelling
-from ssi_tdt_ros.evaluation.labels import DOUBTFUL, DRAWN, FILLED
+from ssi_tdt_ros.evaluation.labels.truth import DOUBTFUL, DRAWN, FILLED
 
 _HELP = (
     "drag: the box    A: absent    Delete: take that back    N, P: next, previous doubt\n"
+    "C: the target is absent, as filled in, on the frames around here that you have seen\n"
     "Left, Right: a frame    Down, Up: ten    Home, End    Space: play    Q: finish"
 )
 _COLOURS = {DRAWN: "#1e96ff", FILLED: "#3cdc50", DOUBTFUL: "#ff4646", None: "#c8c8c8"}
@@ -30,6 +31,7 @@ class LabelWindow:
         self._row, self._is_open, self._problem = 0, True, ""
         self._played: float | None = None  # the clock's time at the recording's start
         self._shown: tuple[object, ...] = ()
+        self._seen: set[int] = set()
         self._canvas = BoxCanvas(window, lambda box: self._edit(labelling.draw, box))
         self._strip = tk.Canvas(window, height=_STRIP_HEIGHT, width=1, highlightthickness=0)
         self._strip.pack(fill="x")
@@ -43,6 +45,7 @@ class LabelWindow:
             **{key: partial(self._step, count) for key, count in steps.items()},
             "a": partial(self._edit, labelling.draw, None),
             **dict.fromkeys(("delete", "backspace"), partial(self._edit, labelling.erase)),
+            "c": partial(self._edit, labelling.confirm_absence, self._seen),
             "n": partial(self._to_doubt, 1),
             "p": partial(self._to_doubt, -1),
             "space": self._play,
@@ -69,7 +72,7 @@ class LabelWindow:
     def _attempt(self, action: Callable[..., object], *given: object) -> bool:
         try:
             action(*given)
-        except InputError as error:
+        except (InputError, OSError) as error:
             self._problem = str(error)
         return True
 
@@ -105,7 +108,11 @@ class LabelWindow:
             return
         if self._played is not None:
             due = bisect(self._reel.seconds, time.monotonic() - self._played) - 1
+            self._seen.update(
+                range(self._row, due)
+            )  # a slow screen skips a few, as any player does
             self._row = max(due, self._row)
+        self._seen.add(self._row)
         labels, row, width = self._labelling.labels, self._row, self._strip.winfo_width()
         shown, before = (row, self._problem, id(labels), width), self._shown
         if shown == before:
@@ -129,7 +136,7 @@ class LabelWindow:
         # Where a pixel stands for many frames, doubt and then what is drawn come on top.
         order = {FILLED: 0, DOUBTFUL: 1, DRAWN: 2}
         for row, (box, source) in sorted(labels.items(), key=lambda each: order[each[1].source]):
-            colour = _ABSENT_COLOUR if source == FILLED and box is None else _COLOURS[source]
+            colour = _ABSENT_COLOUR if source == DRAWN and box is None else _COLOURS[source]
             columns |= dict.fromkeys(
                 range(row * width // count, (row + 1) * width // count + 1), colour
             )

@@ -1,6 +1,7 @@
 """What a command is to track with: the defaults, then a parameter file, then its options."""
 
 from argparse import Namespace
+from collections.abc import Set
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -17,6 +18,7 @@ class Given(NamedTuple):
     settings: Settings
     options: TrackerOptions
     box: Box | None
+    names: Set[str]  # of all that was given
 
 
 def given_by(arguments: Namespace, file: Path | None = None) -> Given:
@@ -30,7 +32,7 @@ def given_by(arguments: Namespace, file: Path | None = None) -> Given:
         values = read_parameters(files[0])
     values |= {name: value for name, value in vars(arguments).items() if value is not None}
     box = values.get("box") or box_in(values.get("initial_box"))
-    return Given(_made(Settings, values), _made(TrackerOptions, values), box)
+    return Given(_made(Settings, values), _made(TrackerOptions, values), box, values.keys())
 
 
 def _made(kind: type[Kind], values: dict[str, Any]) -> Kind:

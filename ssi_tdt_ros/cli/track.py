@@ -18,12 +18,12 @@ from ssi_tdt_ros.cli.settings import Given, given_by
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.makers import seeded
 from ssi_tdt_ros.evaluation.progress import progress
-from ssi_tdt_ros.evaluation.running import track_frames
+from ssi_tdt_ros.evaluation.running import Timeout, track_frames
 from ssi_tdt_ros.evaluation.track_report import TrackReport
 from ssi_tdt_ros.recordings.detections import Detected, Detector, detector_in
 from ssi_tdt_ros.recordings.frames import CutOffError, Frame, Recording
 from ssi_tdt_ros.recordings.outputs import check_outputs, finished, write_text
-from ssi_tdt_ros.recordings.results import CsvWriter, Result
+from ssi_tdt_ros.recordings.results import ENDED, CsvWriter, Result
 from ssi_tdt_ros.recordings.sensors import Sensors
 from ssi_tdt_ros.runtime.placing import Placement, Placer
 from ssi_tdt_ros.tracking import Box
@@ -99,8 +99,15 @@ def _placed(
 ) -> Iterator[Tracked]:
     options, problem, has_pose = given.options, "", False
     is_wanted = "camera_info" in recording.roles or options.target_frame or options.target_height
-    for frame, picture, result in answers:
-        placement = Placement()
+    timeout = Timeout(options.lost_timeout)
+    for frame, picture, answer in answers:
+        result, placement = timeout(frame, answer), Placement()
+        if timeout.ended_on == frame.index:
+            _log.warning(
+                "the track ends on frame %d, as the node's would after a lost_timeout of %g s; "
+                "--lost-timeout 0 searches on",
+                *(frame.index, options.lost_timeout),
+            )
         if picture is not None and is_wanted:
             placement = placer.place(result.estimate, _header(frame), picture.size, options)
             problem, has_pose = (
@@ -157,7 +164,9 @@ def _bag_sink(bag: Any) -> Sink:
             return
         header, target = _header(frame), Target(1, "", result.estimate)
         time = frame.stamp if frame.recorded is None else frame.recorded
-        track = MESSAGES.track(header, picture.size, target, location)
+        track = MESSAGES.track(
+            header, picture.size, None if result.estimate is ENDED else target, location
+        )
         bag.write_message("/tracker/track", time, track)
         found = MESSAGES.detections(header, [(target, location)])
         bag.write_message("/tracker/detections", time, found)
@@ -182,6 +191,7 @@ def _facts(
         "left out": cut_off,
         "first box": box_text(box),
         "settings": ", ".join(f"{k}={v}" for k, v in asdict(given.settings).items() if v != ""),
+        "lost_timeout": given.options.lost_timeout and f"{given.options.lost_timeout:g} s",
         "also read": ", ".join(sorted(recording.roles)),
         "detections": arguments.detections
         or (witness and f"{witness.source}, for the check alone"),

@@ -1,7 +1,5 @@
 """Videos in which everyone is labelled, in MOTChallenge's format: one run for each person."""
 
-import configparser
-import math
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,14 +8,15 @@ import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.evaluation.labels import HIDDEN_BELOW, Labels
+from ssi_tdt_ros.evaluation.labels.regions import Reading, readings
+from ssi_tdt_ros.evaluation.labels.truth import HIDDEN_BELOW, Labels
 from ssi_tdt_ros.recordings.table import read_table
 
 START_VISIBLE, START_WIDTH = 0.9, 20  # pixels
 MIN_RUN_SECONDS = 2.0
-LEAVING_SECONDS = 1.0  # a run goes on for this long after its person has left by a side
 _SIDE_MARGIN = 1.5  # pixels
 _PEDESTRIAN = 1
+_COLUMNS = "frame (from 1), id, x, y, w, h"
 _MASK_SIDE = 24  # a visible share is counted on this many points a side
 
 
@@ -62,8 +61,9 @@ class Crowd(NamedTuple):
             if not len(clear) or (frames >= clear[0]).sum() < MIN_RUN_SECONDS * fps:
                 continue
             leaves = min(x[-1], width - x[-1] - w[-1]) < _SIDE_MARGIN
-            last = int(frames[-1]) + leaves * round(LEAVING_SECONDS * fps)
-            people.append(Person(number, int(clear[0]), int(min(last, length))))
+            # Among those who come after, a tracker may take up a stranger.
+            last = length if leaves else min(int(frames[-1]), length)
+            people.append(Person(number, int(clear[0]), last))
         return people
 
 
@@ -71,12 +71,15 @@ class Crowd(NamedTuple):
 def read_crowd(path: Path) -> Crowd:
     """From rows of frame, id, x, y, w, h and, if given, counts, class and visible share."""
     table = read_table(path)
-    rows = np.full((len(table), 10), np.nan)
-    columns = [column for column in range(10) if column < 6 or column in table.numeric_columns()]
+    if table.has_names and Reading("size", (2, 3, 4, 5)) not in readings(table):
+        raise InputError(f"{path} has the columns {','.join(table.header)}; expected {_COLUMNS}")
+    table.check_width(10)
+    rows, numeric = np.full((len(table), 10), np.nan), table.numeric_columns()
+    columns = [column for column in range(10) if column < 6 or column in numeric]
     rows[:, columns] = table.numbers(columns)
     whole = (rows[:, :2] == np.round(rows[:, :2])).all(axis=1) & (rows[:, 0] >= 1)
     if not (usable := whole & np.isfinite(rows[:, :6]).all(axis=1)).all():
-        raise table[int(usable.argmin())].error("expected frame (from 1), id, x, y, w, h")
+        raise table[int(usable.argmin())].error(f"expected {_COLUMNS}")
     _, once = np.unique(rows[:, :2], axis=0, return_index=True)
     if len(once) < len(rows):
         again = table[np.setdiff1d(np.arange(len(rows)), once)[0]]
@@ -106,19 +109,6 @@ def read_people(path: Path) -> list[Person]:
             raise row.error("expected id, first, last: whole numbers, with frames from 1")
         people.append(Person(*map(int, values)))
     return list(dict.fromkeys(people))
-
-
-def stated_fps(folder: Path) -> float | None:
-    """The frame rate in MOTChallenge's seqinfo.ini, if there is one."""
-    path, info = folder / "seqinfo.ini", configparser.ConfigParser(interpolation=None)
-    try:
-        info.read(path, encoding="utf-8-sig")
-        fps = info.getfloat("Sequence", "frameRate", fallback=None)
-    except (configparser.Error, ValueError) as error:
-        raise InputError(f"{path} does not give a frame rate: {error}") from error
-    if fps is not None and not 0 < fps < math.inf:
-        raise InputError(f"{path} gives the frame rate {fps:g}; expected a positive number")
-    return fps
 
 
 def _visible_shares(frames: Array, boxes: Array) -> Array:

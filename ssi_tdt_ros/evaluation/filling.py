@@ -4,7 +4,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ssi_tdt_ros.evaluation.highlights import fit
-from ssi_tdt_ros.evaluation.labels import DOUBTFUL, DRAWN, FILLED
+from ssi_tdt_ros.evaluation.labels.truth import DOUBTFUL, DRAWN, FILLED
 from ssi_tdt_ros.evaluation.retracing import Frames, retraced
 from ssi_tdt_ros.evaluation.verdict import suspicions
 from ssi_tdt_ros.tracking import Box, Estimate, Settings, State
@@ -16,6 +16,11 @@ AGREE = 0.3  # IoU
 class Label(NamedTuple):
     box: Box | None  # None where the target is absent
     source: str = DRAWN
+
+
+# A tracker that finds nothing does not show that nothing is there. Were that taken for an absence,
+# its own misses would count as right.
+UNSEEN = Label(None, DOUBTFUL)
 
 
 class Gap(NamedTuple):
@@ -32,8 +37,7 @@ class Gap(NamedTuple):
 def filled(frames: Frames, gap: Gap, settings: Settings) -> dict[int, Label]:
     rows = gap.rows
     if gap.before is None and gap.after is None and not (gap.is_last and gap.look):
-        # Between two absences the target is absent.
-        return dict.fromkeys(rows, Label(None, DOUBTFUL if gap.is_first or gap.is_last else FILLED))
+        return dict.fromkeys(rows, UNSEEN)
     forward: dict[int, Estimate] = {}
     backward: dict[int, Estimate] = {}
     if gap.look and (gap.before or gap.is_last):
@@ -62,7 +66,7 @@ def filled(frames: Frames, gap: Gap, settings: Settings) -> dict[int, Label]:
         (gap.after is None and not gap.is_last, rows[::-1]),
     ):
         stretch = list(takewhile(lambda row: not run[row].is_tracking, order)) if absence else []
-        labels |= dict.fromkeys(stretch, Label(None, FILLED))
+        labels |= dict.fromkeys(stretch, UNSEEN)
         if absence and not stretch:  # it holds something right up to the absence
             labels[order[0]] = labels[order[0]]._replace(source=DOUBTFUL)
     if gap.before:  # nothing at the far end bears the track out, so it is checked against itself

@@ -7,7 +7,7 @@ from functools import partial
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.evaluation.labels import Labels
+from ssi_tdt_ros.evaluation.labels.truth import Labels
 from ssi_tdt_ros.evaluation.page import Thumbnail, thumbnail
 from ssi_tdt_ros.evaluation.scores import ON_TARGET
 from ssi_tdt_ros.evaluation.stretches import Stretches

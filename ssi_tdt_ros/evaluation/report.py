@@ -86,7 +86,7 @@ def parting_rows(evaluation: Evaluation) -> list[list[str]]:
 
 
 def cautions(evaluation: Evaluation) -> Iterator[str]:
-    """Where the labels are a tracker's own output, and so flatter it."""
+    """Where the labels are a tracker's own output, or leave out its doubts, and so flatter it."""
     for sequence, runs in evaluation:
         truth = next(iter(runs.values()))[0].truth
         same = [
@@ -95,6 +95,11 @@ def cautions(evaluation: Evaluation) -> Iterator[str]:
             if len(fits := run.overlaps[run.truth.present]) >= FEWEST_SAME
             and (fits > SAME_BOX).mean() > 0.9
         ]
+        if truth.doubtful:
+            yield (
+                f"{truth.doubtful} doubtful frames in {sequence.labels} are not scored, and are "
+                "where a tracker is likeliest to fail; settle them with ssi-tdt label"
+            )
         if truth.filled:
             yield (
                 f"{truth.filled} labels in {sequence.labels} are a tracker's own output, so the "

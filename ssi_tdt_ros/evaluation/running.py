@@ -14,9 +14,10 @@ from ssi_tdt_ros.camera.messages import NANOSECONDS
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.one_core import use_one_core
 from ssi_tdt_ros.recordings.frames import Frame, Omissions
-from ssi_tdt_ros.recordings.results import Result
+from ssi_tdt_ros.recordings.results import ENDED, Result
 from ssi_tdt_ros.recordings.sensors import Sensors
 from ssi_tdt_ros.tracking import Estimate, State, Tracker
+from ssi_tdt_ros.tracking.lost_time import LostTime
 from ssi_tdt_ros.tracking.picture import Picture
 
 Job = TypeVar("Job")
@@ -47,6 +48,23 @@ def answer(
         estimate = tracker.init(image, box, frame.seconds)
         offer(tracker, frame)
     return Result(frame.index, frame.stamp, estimate, time.perf_counter() - began)
+
+
+class Timeout:
+    """Ends a run's answers where the node would end its track."""
+
+    def __init__(self, lost_timeout: float) -> None:
+        self._timeout, self._lost_time = lost_timeout, LostTime()
+        self._state, self._seconds = State.TRACKING, 0.0
+        self.ended_on: int | None = None  # the frame
+
+    def __call__(self, frame: Frame, result: Result) -> Result:
+        state = result.estimate.state
+        self._lost_time.step(self._state, state, frame.seconds - self._seconds)
+        self._state, self._seconds = state, frame.seconds
+        if self.ended_on is None and self._lost_time.has_reached(self._timeout):
+            self.ended_on = frame.index
+        return result if self.ended_on is None else result._replace(estimate=ENDED)
 
 
 def unanswered(frame: Frame, last: Result) -> Result:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.messages import NANOSECONDS
-from ssi_tdt_ros.evaluation.labels import Truth
+from ssi_tdt_ros.evaluation.labels.truth import Truth
 from ssi_tdt_ros.evaluation.stretches import Stretch
 from ssi_tdt_ros.recordings.results import Result
 

@@ -5,19 +5,25 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
 
 from ssi_tdt_ros.camera.messages import NANOSECONDS
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.evaluation.crowds import Person, read_crowd, read_people, stated_fps
-from ssi_tdt_ros.evaluation.label_files import read_labels
-from ssi_tdt_ros.evaluation.labels import Labels
+from ssi_tdt_ros.evaluation.crowds import Person, read_crowd, read_people
+from ssi_tdt_ros.evaluation.labels.files import read_labels
+from ssi_tdt_ros.evaluation.labels.matching import check_inside, matched
+from ssi_tdt_ros.evaluation.labels.tables import ABSENCE_FILES
+from ssi_tdt_ros.evaluation.labels.truth import Labels
+from ssi_tdt_ros.files import read_text
 from ssi_tdt_ros.recordings.detections import Detected, Detector
 from ssi_tdt_ros.recordings.folder import ImageFiles
 from ssi_tdt_ros.recordings.frames import Recording, in_order, visible_files
 from ssi_tdt_ros.recordings.opening import images_in, is_bag, open_recording
+from ssi_tdt_ros.recordings.stated_rate import stated_fps
+from ssi_tdt_ros.recordings.table import MAX_MEGABYTES
 
 _LABEL_NAME = re.compile(r"(?:groundtruth(?:_rect)?|gt)(?:[._](\d+))?\.(?:txt|csv)", re.IGNORECASE)
 _MAX_DEPTH = 3  # LaSOT has a folder for each class; GOT-10k one for each split
@@ -31,6 +37,7 @@ _OTB_RANGES = {
 }
 _TIGER1_LABELS, _TIGER1_SKIPPED = 354, 5  # OTB's toolkit starts on the sixth
 _BENCHMARK_FILES = {"full_occlusion.txt": "lasot", "cover.label": "got10k"}
+_MOT17_DETECTORS = ("FRCNN", "SDP", "DPM")  # in the order of preference
 _UAV_ENTRY = re.compile(r"'name',\s*'([^']+)'.*?'startFrame',\s*(\d+).*?'endFrame',\s*(\d+)")
 
 _log = logging.getLogger(__name__)
@@ -55,18 +62,29 @@ class LabelledSequence:
         files = _BENCHMARK_FILES.items()
         return next((name for file, name in files if self.labels.with_name(file).exists()), "")
 
+    @property
+    def files(self) -> list[Path]:
+        """What is read for it, and the folders in which more is looked for."""
+        folder = self.labels.parent
+        beside = [folder / name for name in ABSENCE_FILES] + [self.source / "runs.csv"]
+        return [
+            self.source,
+            self.labels,
+            *beside,
+            *(each / "configSeqs.m" for each in folder.resolve().parents),
+        ]
+
     def results_in(self, path: Path) -> Path:
         return path / f"{self.name}.csv" if holds_results(path) else path
 
     def read_labels(self, recording: Recording | None = None) -> Labels:
         """By frame number or by row."""
+        recording = recording or self.open()
         if self.person is not None:
-            return read_crowd(self.labels).labels_of(self.person)
-        labels, recording = read_labels(self.labels), recording or self.open()
-        if labels.stamps is not None:
-            labels = labels.by_frame(recording.stamps())
-        elif labels.frames is None and len(labels.boxes) == 1 < (recording.count or 0):
-            raise InputError(f"{self.labels} has only the first box, as a test set's labels do")
+            crowd = read_crowd(self.labels)
+            check_inside(self.labels, crowd.boxes, recording)
+            return crowd.labels_of(self.person)
+        labels = matched(read_labels(self.labels), recording)
         if (
             self.labels.parent.resolve().name.lower() == "tiger1"
             and len(labels.boxes) == _TIGER1_LABELS
@@ -101,7 +119,7 @@ def find_sequences(
         raise InputError(f"{path} has no labels; name a label file with --labels")
     if path.resolve().parent.name == "anno":
         return list(_uav123(path.resolve().parents[1], [path.resolve().name], fps))
-    found = list(_search(path, topic, fps, _MAX_DEPTH))
+    found = _without_copies(list(_search(path, topic, fps, _MAX_DEPTH)))
     if not found:
         raise InputError(
             f"{path} holds no labelled sequence (groundtruth_rect.txt, groundtruth.txt, gt.txt, "
@@ -114,6 +132,25 @@ def find_sequences(
         else each
         for each in found
     ]
+
+
+def _without_copies(found: list[LabelledSequence]) -> list[LabelledSequence]:
+    """MOT17 has each video three times, the same but for the detector."""
+    sources, copies = {each.source for each in found}, set()
+    for source in sources:
+        video, _, detector = source.name.rpartition("-")
+        preferred = takewhile(detector.__ne__, _MOT17_DETECTORS)
+        if detector in _MOT17_DETECTORS and any(
+            source.with_name(f"{video}-{each}") in sources for each in preferred
+        ):
+            copies.add(source)
+    if copies:
+        _log.warning(
+            "left out %d copies of videos that differ only in the detector, such as %s; "
+            "name such a folder to score it",
+            *(len(copies), min(copies).name),
+        )
+    return [each for each in found if each.source not in copies]
 
 
 def _with_person(name: str, person: Person | None) -> str:
@@ -183,7 +220,7 @@ def _otb_range(name: str, folder: Path, labels: Path) -> tuple[int, int] | None:
 def _uav123(root: Path, versions: list[str], fps: float | None) -> Iterator[LabelledSequence]:
     """Labels and images lie apart, and configSeqs.m cuts the long flights into parts."""
     config = root / "configSeqs.m"
-    text = config.read_text(errors="replace") if config.exists() else ""
+    text = read_text(config, 1, "a description") if config.exists() else ""
     entries = [(name, int(first), int(last)) for name, first, last in _UAV_ENTRY.findall(text)]
     found, problems = [], []
     for version in versions:
@@ -191,7 +228,8 @@ def _uav123(root: Path, versions: list[str], fps: float | None) -> Iterator[Labe
         images = images if images.is_dir() else images.with_name("UAV123")  # UAV20L has none
         rate = fps or (10.0 if "10fps" in version else None)
         for labels in visible_files(root / "anno" / version, (".txt",)):
-            source, count = images / labels.stem, len(labels.read_bytes().strip().splitlines())
+            source = images / labels.stem
+            count = read_text(labels, MAX_MEGABYTES, "a label file").strip().count("\n") + 1
             spans = [(a, b) for name, a, b in entries if name == labels.stem and b - a + 1 == count]
             if spans and not source.is_dir():
                 source = source.with_name(re.sub(r"_\d+$", "", labels.stem))

@@ -10,7 +10,7 @@ import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.evaluation.charts import TIMELINE, chart
-from ssi_tdt_ros.evaluation.labels import nearest_frames
+from ssi_tdt_ros.evaluation.labels.truth import nearest_frames
 from ssi_tdt_ros.evaluation.page import Facts, Heading, Part, Table, Text, page, thumbnail
 from ssi_tdt_ros.evaluation.progress import progress
 from ssi_tdt_ros.evaluation.verdict import Suspicion, suspicions

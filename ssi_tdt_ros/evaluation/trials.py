@@ -13,9 +13,16 @@ from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.locator import Locator
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.highlights import Highlights
-from ssi_tdt_ros.evaluation.labels import nearest_frames
+from ssi_tdt_ros.evaluation.labels.truth import nearest_frames
 from ssi_tdt_ros.evaluation.peers import Refusal
-from ssi_tdt_ros.evaluation.running import AnyTracker, answer, in_parallel, offer, unanswered
+from ssi_tdt_ros.evaluation.running import (
+    AnyTracker,
+    Timeout,
+    answer,
+    in_parallel,
+    offer,
+    unanswered,
+)
 from ssi_tdt_ros.evaluation.scores import Run
 from ssi_tdt_ros.evaluation.sequences import LabelledSequence
 from ssi_tdt_ros.recordings.frames import CutOffError, Frame, Omissions, Recording, unreadable
@@ -41,6 +48,7 @@ class Plan:
     earlier_topic: str | None = None
     pictures: bool = False  # of the highlights
     one_by_one: bool = False  # for timing: a crowd's runs would share the caches
+    lost_timeouts: Mapping[str, float] = field(default_factory=dict)  # by tracker
 
 
 class _Trials:
@@ -58,6 +66,7 @@ class _Trials:
         self._names = [*plan.earlier, *(n for n in plan.trackers for _ in range(plan.starts))]
         self._trackers: list[AnyTracker] = []
         self._results: list[list[Result]] = [[] for _ in self._names]
+        self._timeouts = [Timeout(plan.lost_timeouts.get(name, 0.0)) for name in self._names]
         self._highlights = Highlights(self._labels, plan.pictures)
         self._size = (0, 0)
 
@@ -71,6 +80,7 @@ class _Trials:
                 answers += self._start(frame, depth)
             else:
                 answers += self._answers(frame, depth, omissions)
+            answers = [end(frame, each) for end, each in zip(self._timeouts, answers, strict=True)]
             firsts: dict[str, Estimate] = {}
             for name, results, result in zip(self._names, self._results, answers, strict=True):
                 results.append(result)

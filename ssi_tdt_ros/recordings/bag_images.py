@@ -79,6 +79,10 @@ class BagImages(Recording):
         if cut_off:
             raise cut_off
 
+    def stored(self) -> Iterator[bytes]:
+        messages = (entry.message for entry in self._bag.entries(self.topic))
+        return (bytes(message.data) for message in messages if message is not None)
+
     def _entries(self, *others: str) -> Iterator[Entry]:
         entries = self._bag.entries(self.topic, *others)
         return self._video.decoded(entries) if self._video else entries

@@ -11,9 +11,10 @@ from pathlib import Path
 from ssi_tdt_ros.camera.detections import checked_rows, rows_of
 from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.files import read_text
 from ssi_tdt_ros.recordings.frames import CutOffError, Frame, Offer, Recording
 from ssi_tdt_ros.recordings.opening import is_bag, open_bag
-from ssi_tdt_ros.recordings.table import read_table
+from ssi_tdt_ros.recordings.table import MAX_MEGABYTES, parse_table
 from ssi_tdt_ros.tracking.messages import DETECTIONS, TRACK
 
 SLACK = 1_000_000  # nanoseconds by which a stamp may have been rounded
@@ -25,7 +26,7 @@ _COLUMNS = (
     ("h", "height", "bb_height"),
     ("score", "conf", "confidence"),
 )
-_MOT_COLUMNS = [0, 2, 3, 4, 5, 6]
+_MOT_COLUMNS, _MOT_WIDTH = [0, 2, 3, 4, 5, 6], 10
 
 _log = logging.getLogger(__name__)
 
@@ -48,7 +49,7 @@ class Detected(Recording):
 
     def __init__(self, recording: Recording, path: Path, detector: Detector) -> None:
         self._recording, self._detector, self.count = recording, detector, recording.count
-        self.topic, self.roles = recording.topic, recording.roles
+        self.topic, self.roles, self.names = recording.topic, recording.roles, recording.names
         if (file := detector.file_for(path)) is not None:
             self._by_frame = _read_mot(file, file.stat().st_mtime_ns)
             self._file: Path | None = file
@@ -63,6 +64,9 @@ class Detected(Recording):
 
     def stamps(self) -> list[int]:
         return self._recording.stamps()
+
+    def stored(self) -> Iterator[bytes]:
+        return self._recording.stored()
 
     def _from_file(self) -> Iterator[Frame]:
         waiting: deque[tuple[int, Offer]] = deque()
@@ -132,19 +136,22 @@ class _Thinning:
 @lru_cache(maxsize=2)
 def _read_mot(path: Path, _modified: int) -> dict[int, list[list[float]]]:
     """From rows of frame (from 1), id, x, y, w, h, score. An empty file has seen nothing."""
-    if not path.read_bytes().strip():
+    if not (text := read_text(path, MAX_MEGABYTES, "a table")).strip():
         return {}
-    table = read_table(path)
+    table = parse_table(path, text)
     named = [table.column(*names) for names in _COLUMNS]
     columns = [column for column in named if column is not None]
-    if len(columns) < len(named):
-        if len(table.header) >= len(_MOT_COLUMNS) and len(columns) > 1:
+    is_mot = len(columns) < len(named)
+    if is_mot:
+        if table.has_names:
             missing = _COLUMNS[named.index(None)][0]
             raise InputError(f"{path} has no column {missing}; expected frame,id,x,y,w,h,score")
         columns = _MOT_COLUMNS
+    table.check_width(max(len(table.header), _MOT_WIDTH))
     by_frame: dict[int, list[list[float]]] = {}
     for row, (frame, *values) in zip(table, table.numbers(columns).tolist(), strict=True):
-        if len(row.cells) <= max(columns) or not frame.is_integer() or frame < 1:
+        has_id = not is_mot or float(row.number(1)).is_integer()
+        if len(row.cells) <= max(columns) or not (frame.is_integer() and frame >= 1 and has_id):
             raise row.error("expected frame (from 1), id, x, y, w, h, score")
         by_frame.setdefault(int(frame), []).append(values)
     return by_frame

@@ -1,6 +1,7 @@
 """Image files as a recording."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -23,15 +24,24 @@ MAX_FILE_MEGABYTES = 256
 class ImageFiles(Recording):
     def __init__(self, files: list[Path], fps: float | None = None) -> None:
         self._files, self._fps = files, fps or DEFAULT_FPS
-        self.count = len(files)
+        self.count, self.names = len(files), [file.name for file in files]
 
     def read(self) -> Iterator[Frame]:
         for index, path in enumerate(self._files):
             yield Frame(index, regular_stamp(index, self._fps), partial(_read, path))
 
+    def stored(self) -> Iterator[bytes]:
+        for path in self._files:
+            with suppress(InputError):
+                yield _payload(path)
+
+
+def _payload(path: Path) -> bytes:
+    return read_bytes(path, MAX_FILE_MEGABYTES, "an image file")
+
 
 def _read(path: Path) -> Array | Pixels:
-    payload = read_bytes(path, MAX_FILE_MEGABYTES, "an image file")
+    payload = _payload(path)
     try:
         if b"Exif" not in payload[:64] and (jpeg := large_jpeg(payload)):  # a tag may turn it
             return jpeg

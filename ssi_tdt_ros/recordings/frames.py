@@ -1,10 +1,11 @@
 """A recording is a stream of stamped frames."""
 
+import hashlib
 import logging
 import re
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -113,10 +114,23 @@ class Recording(ABC):
     count: int | None = None  # as the container claims; for progress only
     topic = ""  # of a bag's images
     roles: Iterable[str] = ()  # of its frames' companions
+    names: Sequence[str] = ()  # of its frames' files
 
     @abstractmethod
     def read(self) -> Iterator[Frame]:
         """Every frame, from the start, each time that it is called."""
+
+    @abstractmethod
+    def stored(self) -> Iterator[bytes]:
+        """The pictures' bytes as they are stored."""
+
+    def fingerprint(self) -> str:
+        """The same on any computer, under any name. A letter keeps it text in a spreadsheet."""
+        digest = hashlib.sha256()
+        with suppress(CutOffError):
+            for piece in self.stored():
+                digest.update(piece)
+        return f"r{digest.hexdigest()[:12]}"
 
     def frames(self) -> Iterator[Frame]:
         timeline = Timeline()
@@ -125,7 +139,7 @@ class Recording(ABC):
             yield frame
 
     def stamps(self) -> list[int]:
-        """Of the frames that it holds. Decodes nothing."""
+        """Of the frames that it holds. Decodes no more than it must."""
         stamps: list[int] = []
         with suppress(CutOffError):
             stamps.extend(frame.stamp for frame in self.read())

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.recordings.folder import IMAGE_SUFFIXES, ImageFiles
 from ssi_tdt_ros.recordings.frames import Recording, visible_files
+from ssi_tdt_ros.recordings.stated_rate import stated_fps
 
 if TYPE_CHECKING:
     from ssi_tdt_ros.recordings.bag import Bag
@@ -33,6 +34,11 @@ def images_in(folder: Path) -> list[Path]:
     return max((visible_files(p, IMAGE_SUFFIXES) for p in places if p.is_dir()), key=len)
 
 
+def sequence_folder(path: Path) -> Path:
+    """Where the files about these frames lie: above a benchmark's folder of images."""
+    return path.resolve().parent if path.resolve().name in _IMAGE_SUBFOLDERS else path
+
+
 def open_recording(
     path: Path, topic: str | None = None, fps: float | None = None, depth: str | None = None
 ) -> Recording:
@@ -47,7 +53,7 @@ def open_recording(
     if path.is_dir():
         images, videos = images_in(path), visible_files(path, VIDEO_SUFFIXES)
         if len(images) > (len(videos) == 1):  # a lone picture beside a video is its preview
-            return ImageFiles(images, fps)
+            return ImageFiles(images, fps or stated_fps(sequence_folder(path)))
         if len(videos) != 1:
             found = f"{len(videos)} videos; name one" if videos else "no images, video or bag"
             raise InputError(f"{path} holds {found}")

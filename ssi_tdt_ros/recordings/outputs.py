@@ -5,19 +5,23 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.recordings.folder import IMAGE_SUFFIXES
-from ssi_tdt_ros.recordings.opening import BAG_SUFFIXES, VIDEO_SUFFIXES
+from ssi_tdt_ros.recordings.opening import BAG_SUFFIXES, VIDEO_SUFFIXES, images_in
+from ssi_tdt_ros.recordings.stated_rate import RATE_FILES
 
-_RECORDING_PARTS = (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES, *BAG_SUFFIXES, ".yaml", ".txt", ".label")
+_FRAMES = (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES, *BAG_SUFFIXES)
+# The endings of all that is looked for in an input's folder, or in a model's.
+_PARTS = (*_FRAMES, *RATE_FILES, ".yaml", "-wal", ".txt", ".label", ".m", ".onnx")
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     """Refuse, before any work is done, what could not or must not be written."""
-    sources = [path.resolve() for path in inputs if path is not None and path.exists()]
+    sources = {path for path in inputs if path is not None and path.exists()}
     seen = set()
     for path in filter(None, outputs):
         target = path.resolve()
@@ -28,11 +32,22 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
             raise InputError(f"cannot write {path}: the folder {path.parent} does not exist")
         if not target.exists():
             continue
-        is_part = target.name.lower().endswith(_RECORDING_PARTS)
-        if any(target.samefile(s) or (is_part and s in target.parents) for s in sources):
+        if any(_is_part(target, source) for source in sources):
             raise InputError(f"{path} is an input, and would be overwritten; name another output")
         if not target.is_file():
             raise InputError(f"{path} already exists and is not a plain file; name a new output")
+
+
+def _is_part(target: Path, source: Path) -> bool:
+    if not source.is_dir():
+        return target.samefile(source) or target == Path(f"{source.resolve()}-wal")
+    if not target.name.lower().endswith(_PARTS):
+        return target.samefile(source)
+    if source.resolve() in target.parents:
+        return True
+    # A folder may hold links to files elsewhere.
+    files = chain(source.iterdir(), images_in(source) if target.suffix.lower() in _FRAMES else ())
+    return any(file.resolve() == target for file in files)
 
 
 @contextmanager

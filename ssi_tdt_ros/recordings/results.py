@@ -15,6 +15,7 @@ from ssi_tdt_ros.tracking.messages import TRACK, estimate_of
 COLUMNS = ("frame", "stamp", "x", "y", "w", "h", "confidence", "state")
 PLACE_COLUMNS = ("bearing", "range", "pose_x", "pose_y", "pose_z")
 NO_ANSWER = Estimate(Box(math.nan, math.nan, math.nan, math.nan), 0.0, State.LOST)
+ENDED = Estimate(Box(0.0, 0.0, 0.0, 0.0), 0.0, State.LOST)  # where the node would be IDLE
 
 
 class Result(NamedTuple):
@@ -52,6 +53,7 @@ def _from_csv(path: Path) -> Iterable[Result]:
     if missing := [name for name in COLUMNS if name not in table.header]:
         raise InputError(f"{path} is not a result file: it has no column {', '.join(missing)}")
     columns = [table.header.index(name) for name in COLUMNS]
+    table.check_width(len(table.header))
     return (_result(row, columns) for row in table)
 
 

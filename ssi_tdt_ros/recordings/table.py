@@ -13,8 +13,11 @@ import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.files import read_text
 
-MAX_BYTES = 100_000_000
+MAX_MEGABYTES, MAX_LINES, MAX_LINE = 100, 2_000_000, 200_000  # the last in characters
+MAX_TITLE_LINES = 20
+SAMPLED_CHARACTERS = 2000  # of a line, to tell the separator by
 SAMPLED_LINES = 25
 _MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-")
 _NUMBER = re.compile(r"[-+−]?([\d.,]*\d[.,]?(e[-+]?\d+)?|nan)", re.IGNORECASE)
@@ -29,9 +32,12 @@ class Row(NamedTuple):
     def error(self, problem: str) -> InputError:
         return InputError(f"{self.path} line {self.line}: {problem}")
 
+    def text(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
     def number(self, column: int) -> Decimal:
         """Exact, because stamps have more digits than a float. NaN for an empty cell."""
-        text = self.cells[column] if column < len(self.cells) else ""
+        text = self.text(column)
         if text.lower() in _MISSING:
             return Decimal("NaN")
         try:
@@ -50,6 +56,8 @@ class Table:
     path: Path
     header: list[str]  # lower case; the line above the rows, which may be only a title
     has_names: bool  # that line is parted as the rows are, and so is no title
+    names: list[str]  # the header as it was written
+    remarks: list[str]  # titles and comments
     _separator: str
     _lines: list[tuple[int, str]]
 
@@ -63,11 +71,25 @@ class Table:
     def __iter__(self) -> Iterator[Row]:
         return map(self.__getitem__, range(len(self)))
 
-    def column(self, *names: str) -> int | None:
-        """Whatever stands between the letters: x_min is xmin."""
+    def columns(self, *names: str) -> list[int]:
+        """In the order of the names, whatever stands between the letters: x_min is xmin."""
         header = [re.sub(r"[\W_]", "", name) for name in self.header]
-        names = tuple(name.replace("_", "") for name in names)
-        return next((header.index(name) for name in names if name in header), None)
+        wanted = [name.replace("_", "") for name in names]
+        if twice := [name for name in wanted if header.count(name) > 1]:
+            raise InputError(f"{self.path} has two columns named {twice[0]}; keep one")
+        return [header.index(name) for name in wanted if name in header]
+
+    def column(self, *names: str) -> int | None:
+        return next(iter(self.columns(*names)), None)
+
+    def texts(self, column: int) -> list[str]:
+        return [row.text(column) for row in self]
+
+    def check_width(self, width: int) -> None:
+        """A number past the known columns shows that a row is not what it is taken for."""
+        for row in self:
+            if stray := [cell for cell in row.cells[width:] if _NUMBER.fullmatch(cell)]:
+                raise row.error(f"expected {width} columns, but {stray[0]} follows them")
 
     def sample(self) -> list[Row]:
         return [self[index] for index in range(0, len(self), 1 + len(self) // SAMPLED_LINES)]
@@ -97,31 +119,59 @@ class Table:
 
 
 def read_table(path: Path) -> Table:
-    if not path.is_file():
-        raise InputError(f"{path} {'is not a file' if path.exists() else 'does not exist'}")
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over the limit of {MAX_BYTES // 1_000_000} MB for a table")
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    if "\0" in text:
-        raise InputError(f"{path} is not UTF-8 text; save it as CSV in UTF-8")
-    lines = [
-        (number, line.strip(" "))
-        for number, line in enumerate(text.split("\n"), 1)
-        if line.strip(' \t,;|"`')
-    ]
-    sample = [line for _, line in lines[:: 1 + len(lines) // SAMPLED_LINES]]
+    return parse_table(path, read_text(path, MAX_MEGABYTES, "a table"))
+
+
+def parse_table(path: Path, text: str) -> Table:
+    lines = _lines(path, text)
+    sample = [line[:SAMPLED_CHARACTERS] for _, line in lines[:: 1 + len(lines) // SAMPLED_LINES]]
     separator = max(_SEPARATORS, key=lambda each: _numbers_parted(sample, each))
     usual = sorted(_numbers_parted([line], separator) for line in sample)[len(sample) // 2 :][:1]
-    data = (i for i, (_, line) in enumerate(lines) if _is_data(line, separator, *usual))
-    if (first := next(data, None)) is None:
-        raise InputError(f"{path} holds no rows of numbers")
-    above = _header_line([line for _, line in lines[:first]], separator).lstrip("# ")
+    first = _first_row(path, lines, separator, *usual)
+    above = [line for _, line in lines[:first]]
+    line = _header_line(above, separator)
+    names = _cells(line.lstrip("# "), separator) if first else []
     # "Width (px)" is "width".
-    names = _cells(re.sub(r"\s*(\(.*?\)|\[.*?])", "", above), separator) if first else []
-    header = [name.lower().replace(" ", "_") for name in names]
-    has_names = separator in above and sum(map(bool, header)) >= 4
+    bare = _cells(re.sub(r"\s*(\(.*?\)|\[.*?])", "", line.lstrip("# ")), separator) if first else []
+    header = [name.lower().replace(" ", "_") for name in bare]
+    has_names = separator in line and sum(map(bool, header)) >= 4
+    remarks = [each for each in above if each != line]
+    remarks += [each for _, each in islice(lines, first, None) if each.startswith("# ")]
     rows = [each for each in islice(lines, first, None) if not each[1].startswith("# ")]
-    return Table(path, header, has_names, separator, rows)
+    return Table(path, header, has_names, names, remarks, separator, rows)
+
+
+def _lines(path: Path, text: str) -> list[tuple[int, str]]:
+    """Those that hold anything, with their numbers."""
+    if "\0" in text:
+        raise InputError(f"{path} is not UTF-8 text; save it as CSV in UTF-8")
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise InputError(f"{path} is over the limit of {MAX_LINES:,} lines for a table")
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    if max(map(len, lines)) > MAX_LINE:
+        raise InputError(f"{path} has a line of over {MAX_LINE:,} characters, and is no table")
+    return [(at, line.strip(" ")) for at, line in enumerate(lines, 1) if line.strip(' \t,;|"`')]
+
+
+def _first_row(path: Path, lines: list[tuple[int, str]], separator: str, usual: int = 0) -> int:
+    titles: list[str] = []
+    for index, (_, line) in enumerate(lines):
+        if line.startswith("# "):
+            continue
+        if _is_data(line, separator, usual) or _is_blank_row(line, titles[-1:], separator):
+            return index
+        titles.append(line)
+        if len(titles) > MAX_TITLE_LINES:
+            break
+    within = f" in its first {MAX_TITLE_LINES} lines" * (len(titles) > MAX_TITLE_LINES)
+    raise InputError(f"{path} holds no rows of numbers{within}")
+
+
+def _is_blank_row(line: str, above: list[str], separator: str) -> bool:
+    """Under a header, a line that only names its frame and leaves the box empty."""
+    cells, names = _cells(line, separator), _cells("".join(above), separator)
+    is_under_header = len(names) == len(cells) and len({*filter(None, names)}) >= 4
+    return is_under_header and sum(cell.lower() in _MISSING for cell in cells) >= 4
 
 
 def _header_line(above: list[str], separator: str) -> str:
@@ -141,7 +191,7 @@ def _is_data(line: str, separator: str, usual_numbers: int) -> bool:
     cells = [cell for cell in _cells(line, separator) if cell]
     numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
     enough = max(3, min(len(cells) / 2, usual_numbers))
-    return not line.startswith("# ") and (0 < numbers == len(cells) or numbers >= enough)
+    return 0 < numbers == len(cells) or numbers >= enough
 
 
 def _cells(line: str, separator: str) -> list[str]:

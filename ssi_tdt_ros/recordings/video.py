@@ -92,6 +92,10 @@ class Video(Recording):
             times = sorted(time for time in times if time >= first.pts)
         return list(map(_Clock(self._tick, self._own_fps, self._fps).stamp, times))
 
+    def stored(self) -> Iterator[bytes]:
+        with self._open() as stream:
+            yield from (bytes(packet) for packet in self._packets(stream) if packet.size)
+
     def _packets(self, stream: Any) -> Iterable[Any]:
         """The stream's, and an empty one to end on. Notes how many frames the file lacks."""
         container, reached, last = stream.container, 0.0, -1

@@ -10,7 +10,14 @@ from ssi_tdt_ros.runtime.given import read_yaml, sections, unknown_names
 from ssi_tdt_ros.runtime.options import EVERY_NAME, TrackerOptions
 from ssi_tdt_ros.tracking import Settings
 
-_PLACING = {"target_height", "max_depth_age", "image_geometry", "target_frame", "initial_box"}
+_OPTIONS = {
+    "lost_timeout",
+    "target_height",
+    "max_depth_age",
+    "image_geometry",
+    "target_frame",
+    "initial_box",
+}
 _SETTINGS = {spec.name for spec in fields(Settings)}
 _NUMBERS = {s.name for s in fields(TrackerOptions) if isinstance(s.default, float)}
 
@@ -23,14 +30,14 @@ def read_parameters(path: Path) -> dict[str, Any]:
     shared = [key for key in found if key.endswith("*")]
     named = [key for key in found if key.endswith("/tracker")]
     named = named or [
-        key for key in found if key not in shared and {*found[key]} & (_SETTINGS | _PLACING)
+        key for key in found if key not in shared and {*found[key]} & (_SETTINGS | _OPTIONS)
     ]
     if len(named) > 1:
         raise InputError(f"{path} sets up several trackers ({', '.join(named)}); keep one")
     if not shared + named:
         raise InputError(f"{path} has no ros__parameters for /** or for a tracker")
     given = {str(name): value for key in shared + named for name, value in found[key].items()}
-    used = _SETTINGS | _PLACING
+    used = _SETTINGS | _OPTIONS
     for each in unknown_names(given, used, EVERY_NAME - used, "but by a running node"):
         _log.warning("%s: %s", path, each.text)
     return {name: _as_ros_reads(name, given[name]) for name in used & given.keys()}

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import resource
 import signal
 import subprocess
@@ -12,6 +13,7 @@ from helpers import (
     COMMAND,
     box_text,
     clip,
+    raw,
     robot_messages,
     ssi_tdt,
     stamp_of,
@@ -21,6 +23,8 @@ from helpers import (
 )
 from ssi_tdt_ros.recordings.opening import open_bag, open_recording
 from ssi_tdt_ros.recordings.results import read_results
+from ssi_tdt_ros.runtime.session import Session
+from ssi_tdt_ros.tracking import Settings
 
 IMAGES, LABELS = clip("walk", 24)
 BOX = box_text(LABELS[0])
@@ -139,7 +143,7 @@ def test_bearing_range_and_pose_from_a_bag_under_the_nodes_parameter_file(tmp_pa
     bag = write_bag(tmp_path / "bag", IMAGES, more=robot_messages(24))
     box = box_text(LABELS[6])
     (tmp_path / "robot.yaml").write_text(
-        f"/**: {{ros__parameters: {{max_depth_age: 1e-1, lost_timeout: 5.0, target_frame: a}}}}\n"
+        f"/**: {{ros__parameters: {{max_depth_age: 1e-1, frame_timeout: 5.0, target_frame: a}}}}\n"
         f"tracker: {{ros__parameters: {{target_frame: odom, initial_box: [{box}]}}}}"
     )
     options = "--params-file", "robot.yaml", "--start", 0.2, "--bag", "out"
@@ -156,7 +160,7 @@ def test_bearing_range_and_pose_from_a_bag_under_the_nodes_parameter_file(tmp_pa
         )
         assert list(map(float, list(row.values())[8:])) == pytest.approx(expected, abs=1e-3)
     assert open_bag(tmp_path / "out").counts["/tracker/pose"] == 18
-    assert "lost_timeout: not used here" in done.stderr
+    assert "frame_timeout: not used here" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -197,3 +201,38 @@ def test_no_signal_leaves_a_draft(sequence, tmp_path, number):
         process.communicate()
     assert process.returncode != 0
     assert list(tmp_path.iterdir()) == [frames]
+
+
+def test_lost_timeout_ends_the_track_on_the_frame_on_which_the_node_does(tmp_path):
+    images = [*IMAGES[:8], *[IMAGES[0] * 0] * 40, *IMAGES[8:]]
+    session, states = Session(Settings(), 0), []
+    for index, image in enumerate(images):
+        answer = session.process(raw(image, stamp=stamp_of(index)), 0, 0.31)
+        if not index:
+            session.start(LABELS[0])
+        states.append(bool(answer.selected))
+    end = states.index(False, 1)
+    (tmp_path / "a.yaml").write_text("/**: {ros__parameters: {lost_timeout: 0.31}}")
+    command = [
+        "track",
+        write_bag(tmp_path / "bag", images),
+        "--box",
+        BOX,
+        "--params-file",
+        "a.yaml",
+    ]
+    done = ssi_tdt(*command, "--bag=b", "--video=a.mp4", "--report=a.html", cwd=tmp_path)
+    assert [float(row["w"]) > 0 for row in rows_of(done)] == [at < end for at in range(64)]
+    assert {row["state"] for row in rows_of(done)[end:]} == {"LOST"}
+    assert f"ends on frame {end}" in done.stderr
+    ids = [track.id for _, track in open_bag(tmp_path / "b").messages("/tracker/track")]
+    assert ids == [at < end for at in range(64)]
+    assert rows_of(ssi_tdt(*command, "--lost-timeout=0", cwd=tmp_path))[-1]["state"] == "TRACKING"
+
+    (tmp_path / "b.yaml").write_text("/**: {ros__parameters: {seed: 0}}")
+    (tmp_path / "labels.csv").write_text(f"frame,x,y,w,h\n0,{BOX}\n63,{box_text(LABELS[-1])}")
+    files = "--labels=labels.csv", "--params-file=a.yaml", "--params-file=b.yaml"
+    scores = json.loads(
+        ssi_tdt("eval", "bag", *files, "--json", "--report=b.html", cwd=tmp_path).stdout
+    )
+    assert [each["followed"] for each in scores.values()] == [0.5, 1]

@@ -29,7 +29,7 @@ def test_a_motchallenge_folder_gives_a_run_for_each_person_who_can_be_started_on
     rows += [(f, 4, 70, 5, 15, 50, 1, 1, 1) for f in range(1, 9)]  # too small
     rows += [(f, 5, 99, 5, 25, 50, 0, 8, 1) for f in range(1, 9)]  # a distractor, not a person
     write_rows(tmp_path / "gt" / "gt.txt", rows)
-    assert [each.person for each in find_sequences(tmp_path)] == [Person(1, 3, 8), Person(2, 1, 8)]
+    assert [each.person for each in find_sequences(tmp_path)] == [Person(1, 3, 8), Person(2, 1, 12)]
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t"])
@@ -111,3 +111,27 @@ def test_starts_thinning_and_paired_differences(crowd):
 def test_a_bad_change_is_refused(crowd, change, cause):
     done = ssi_tdt("eval", crowd, "--versus", change)
     assert (done.returncode, cause in done.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ([("id", "frame", "x1", "y1", "x2", "y2"), (1, 1, 2, 2, 9, 9)], "has the columns"),
+        ([range(1, 18)], "expected 10 columns"),
+    ],
+)
+def test_another_format_is_not_taken_for_mots(tmp_path, rows, cause):
+    with pytest.raises(InputError, match=cause):
+        read_crowd(write_rows(tmp_path / "gt.txt", rows))
+
+
+def test_mot17_counts_each_person_once(tmp_path, caplog):
+    for name in ("02-DPM", "02-FRCNN", "02-SDP", "04-DPM", "04-SDP", "05-DPM"):
+        write_images(tmp_path / f"MOT17-{name}" / "img1", [BLANK] * 6)
+        (tmp_path / f"MOT17-{name}" / "seqinfo.ini").write_text("[Sequence]\nframeRate=2\n")
+        rows = [(f, 1, 30, 5, 25, 50, 1, 1, 1) for f in range(1, 7)]
+        write_rows(tmp_path / f"MOT17-{name}" / "gt" / "gt.txt", rows)
+    names = [each.name.removeprefix("MOT17-") for each in find_sequences(tmp_path)]
+    assert names == ["02-FRCNN-1", "04-SDP-1", "05-DPM-1"]
+    assert "left out 3 copies" in caplog.text
+    assert len(find_sequences(tmp_path / "MOT17-02-DPM")) == 1

@@ -3,7 +3,7 @@ import pytest
 
 from helpers import stamp_of
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.evaluation.label_files import read_labels
+from ssi_tdt_ros.evaluation.labels.files import read_labels
 from ssi_tdt_ros.recordings.results import stamp_text
 
 STAMPS = [stamp_of(index) for index in range(3)]
@@ -39,7 +39,9 @@ def truth(tmp_path, text, name="labels.txt"):
         "bbox_x,bbox_y,bbox_width,bbox_height\n" + CLEAN,
         "x,y,w,h,note\n" + CLEAN.replace("\n", ",walks by; 2 or 3 m | the door\n"),
         CLEAN.replace("\n", ',"behind a door, I think"\n'),
-        "a.png,1.5,2,30,40\nb.png,nan,nan,nan,nan\nc.png,5,6,70,80.25",
+        "x,y,w,h,x2,y2\n1.5,2,30,40,31.5,42\n,,,,,nan\n5,6,70,80.25,75,86.25",
+        "x,y,w,h,outside\n1.5,2,30,40,0\n1.5,2,30,40,1\n5,6,70,80.25,0",
+        "x,y,w,h,visible\n1.5,2,30,40,TRUE\n1.5,2,30,40,FALSE\n5,6,70,80.25,TRUE",
         "h,w,y,x\n40,30,2,1.5\nnan,nan,nan,nan\n80.25,70,6,5",
         "1.5,9,20,2,31.5,30,9,42\n0\n5,6,75,6,75,86.25,5,86.25",
     ],
@@ -81,6 +83,21 @@ def test_some_frames_by_number_or_stamp(tmp_path, text):
         ("stamp,x,y,w,h\n0.5,1,2,3,4", "no frame's"),
         ("frame,x,y,w,h\n#REF,1,2,3,4\n1,1,2,3,4", "line 2: '#REF' is not a number"),
         ("", "no rows"),
+        ("a.png,1,2,30,40,dog\nb.png,1,2,30,40,dog\nc.png,5,6,70,80,dog", "sizes or corners"),
+        ("".join(f"{x},9,{x + 20},39\n" for x in range(0, 50, 10)), "sizes or corners"),
+        ("frame: 0 y: 2 x: 3 h: 40 w: 50\n" * 3, "words among its numbers"),
+        ("".join(f"{f} 0 Car 0 0 -1.7 296 161 455 292 2 1.8\n" for f in range(3)), "words among"),
+        ("x,y,w,h\n1,2,3,4\n1,5,2,30,40\n1,2,3,4", "line 3: expected 4 columns, but 40 follows"),
+        ("1,2,3,4\n" * 31 + "1,5,2,30,40\n" + "1,2,3,4\n" * 20, "line 32: expected 4 columns"),
+        ("x,y,w,h,x2,y2\n1,2,30,40,9,9\n2,2,31,40,9,9", "other boxes by x,y,w,h than by x,y,x2,y2"),
+        ("x,y,w,h,w\n" + "1,2,3,4,5\n" * 3, "two columns named w"),
+        ("n,x,y,w,h\n2,1,2,3,4\n0,1,2,3,4\n1,1,2,3,4", "not in the order of its column n"),
+        ("class,x,y,w,h\ndog,1,2,3,4\ncat,1,2,3,4\ndog,1,2,3,4", "2 values of class"),
+        ("some words\n" * 30 + CLEAN, "no rows of numbers in its first 20 lines"),
+        ("[\n" + "[1, 2, 3, 4],\n" * 2 + "[1, 2, 3, 4]\n]", "JSON, but not COCO's"),
+        ('{"frame": 0, "box": [1, 2, 3, 4]}\n' * 3, "is not JSON"),
+        ("<boxes>\n" + "<b>1, 2, 3, 4, 5, 6</b>\n" * 3 + "</boxes>", "XML of <boxes>"),
+        ("PK\3\4\0\0", "zip file"),
     ],
 )
 def test_errors_name_the_cause(tmp_path, text, cause):

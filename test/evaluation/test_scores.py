@@ -3,7 +3,7 @@ import pytest
 
 from helpers import make_run
 from ssi_tdt_ros.evaluation.highlights import Highlights
-from ssi_tdt_ros.evaluation.labels import Labels
+from ssi_tdt_ros.evaluation.labels.truth import Labels
 from ssi_tdt_ros.evaluation.scores import scores
 from ssi_tdt_ros.recordings.frames import Frame
 from ssi_tdt_ros.tracking import Box, Estimate, State

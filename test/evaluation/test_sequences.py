@@ -5,6 +5,7 @@ from helpers import earlier_run, write_images, write_results
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.benchmarks import own_scores
 from ssi_tdt_ros.evaluation.sequences import find_sequences
+from ssi_tdt_ros.recordings.opening import open_recording
 
 IMAGES = [np.full((8, 8), value, np.uint8) for value in range(3)]
 ROWS = "1,2,4,5\n" * 3
@@ -109,3 +110,21 @@ def test_got10ks_own_scores_by_hand(tmp_path):
     assert own(tmp_path, files, answers) == pytest.approx(
         {"got10k_ao": 0.8, "got10k_sr50": 1.0, "got10k_sr75": 0.5}
     )
+
+
+@pytest.mark.parametrize(
+    ("images", "file", "text"),
+    [
+        ("s", "meta_info.ini", "[METAINFO]\nurl: https://a.example/%\nanno_fps: 10Hz\n"),
+        ("s/img1", "seqinfo.ini", "[Sequence]\r\nframeRate = 10\r\n"),
+        ("s/color", "sequence", "channels.color=color/%08d.jpg\nfps=10\n"),
+    ],
+)
+def test_a_benchmarks_own_frame_rate_counts_unless_one_is_given(tmp_path, images, file, text):
+    lay_out(tmp_path, images, {f"s/{file}": text, "s/groundtruth.txt": ROWS})
+    assert find_sequences(tmp_path)[0].open().stamps()[1] == 10**8
+    assert open_recording(tmp_path / images).stamps()[1] == 10**8
+    assert open_recording(tmp_path / "s", fps=5).stamps()[1] == 2 * 10**8
+    (tmp_path / "s" / file).write_text(text.replace("10", "fast"))
+    with pytest.raises(InputError, match="gives the rate 'fast"):
+        open_recording(tmp_path / "s")

@@ -84,3 +84,17 @@ def test_eval_finds_each_sequences_own_file(tmp_path):
     assert (
         "each one's folder" in ssi_tdt("eval", tmp_path, "--detections", folder / "det.txt").stderr
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1,10.5,20,30,40,0.9,2\n", "expected frame"),
+        ("a,b,c,d,e,f,g\n1,-1,10,20,30,40,0.9\n", "no column frame"),
+        ("1,-1,10,20,30,40,0.9,-1,-1,-1,7,8\n", "expected 10 columns"),
+    ],
+)
+def test_a_file_of_another_form_is_refused(sequence, tmp_path, text, cause):
+    (file := tmp_path / "det.txt").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        Detected(open_recording(sequence), sequence, Detector(str(file)))

@@ -1,9 +1,9 @@
-"""Labels: a row for every frame, or rows for some frames by number or stamp."""
+"""Labels: a row for every frame, or rows for some frames by number, stamp or file name."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -12,9 +12,10 @@ from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.recordings.results import stamp_text
 
 HIDDEN_BELOW = 0.25  # of the target is visible
-DRAWN, FILLED, DOUBTFUL = "drawn", "filled", "doubtful"  # the sources of `ssi-tdt label`'s rows
+# The sources of `ssi-tdt label`'s rows.
+SOURCES = DRAWN, FILLED, DOUBTFUL, UNFILLED = "drawn", "filled", "doubtful", "unfilled"
 
-Flag = Literal["hidden", "left_out", "filled"]
+Flag = Literal["hidden", "left_out", "filled", "doubtful"]
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,12 @@ class Truth:
     labelled: Array
     hidden: Array  # its place is labelled, but too little of it shows
     filled: int = 0  # how many of the labels are a tracker's own boxes
+    doubtful: int = 0  # and how many of its rows were left out, since nobody has checked them
 
     def __getitem__(self, rows: slice) -> "Truth":
-        return Truth(self.boxes[rows], self.labelled[rows], self.hidden[rows], self.filled)
+        return replace(
+            self, boxes=self.boxes[rows], labelled=self.labelled[rows], hidden=self.hidden[rows]
+        )
 
     @property
     def present(self) -> Array:
@@ -44,6 +48,11 @@ class Labels:
     hidden: Array | None = None
     left_out: Array | None = None  # rows that count as no label
     filled: Array | None = None  # rows that a tracker gave
+    doubtful: Array | None = None  # those of them that are left out
+    # What the file says of its recording, if anything.
+    names: list[str] | None = None  # of each row's image file
+    size: tuple[int, int] | None = None
+    fingerprint: str = ""
 
     def flags(self, name: Flag) -> Array:
         flags: Array | None = getattr(self, name)
@@ -56,12 +65,12 @@ class Labels:
         """Those of the first so many frames. Not for stamps."""
         frames = np.array(self.frames or range(len(self.boxes)))
         kept = frames < count
-        flags = (self.flags(name)[kept] for name in ("hidden", "left_out", "filled"))
-        return Labels(self.path, self.boxes[kept], frames[kept].tolist(), None, *flags)
+        flags: dict[str, Any] = {name: self.flags(name)[kept] for name in get_args(Flag)}
+        return replace(self, boxes=self.boxes[kept], frames=frames[kept].tolist(), **flags)
 
     def by_frame(self, stamps: Sequence[int]) -> "Labels":
         """With frame numbers in place of stamps, in the recording that has these."""
-        if self.stamps is None:
+        if self.stamps is None or self.frames is not None:
             return self
         return replace(self, frames=self._rows_by_stamp(self.stamps, stamps).tolist(), stamps=None)
 
@@ -87,10 +96,13 @@ class Labels:
             raise InputError(f"{self.path} labels frame {stray}; frames run from 0 to {count - 1}")
         unique, uses = np.unique(rows, return_counts=True)
         if uses.max() > 1:
-            raise InputError(f"{self.path} labels frame {unique[uses.argmax()]} more than once")
+            raise InputError(
+                f"{self.path} labels frame {unique[uses.argmax()]} more than once; "
+                "keep the rows of one target"
+            )
         kept, flags = ~self.flags("left_out"), np.zeros((2, count), bool)
-        filled = int(self.flags("filled")[kept].sum())
-        truth, rows = Truth(np.full((count, 4), np.nan), flags[0], flags[1], filled), rows[kept]
+        counts = int(self.flags("filled")[kept].sum()), int(self.flags("doubtful").sum())
+        truth, rows = Truth(np.full((count, 4), np.nan), flags[0], flags[1], *counts), rows[kept]
         truth.boxes[rows], truth.labelled[rows] = self.boxes[kept], True
         truth.hidden[rows] = self.flags("hidden")[kept]
         return truth
@@ -103,6 +115,11 @@ class Labels:
                 f"frame's; they run from {stamp_text(min(stamps))} to {stamp_text(max(stamps))}"
             )
         return rows
+
+
+def are_dense(frames: Sequence[int]) -> bool:
+    """Whether most follow one another, so that a gap among them is an absence and no omission."""
+    return len(frames) > 1 and bool(np.median(np.diff(np.sort(frames))) == 1)
 
 
 def nearest_frames(wanted: Sequence[int], stamps: Sequence[int]) -> Array:

@@ -1,8 +1,10 @@
 """The ways in which a label gives a region, each to an upright box."""
 
+import math
 import re
+from collections.abc import Sequence
 from itertools import product
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -31,15 +33,31 @@ _FORMS: tuple[tuple[Form, tuple[tuple[str, ...], ...]], ...] = (
     ("corners", (*_FIRST, *_SECOND)),
 )
 _VOT_CODES = (0, 1, 2)
+FEWEST_TO_TELL = 5  # rows
 
 
-def named_columns(table: Table) -> tuple[Form, list[int]] | None:
+class Reading(NamedTuple):
+    form: Form
+    columns: tuple[int, ...]
+
+
+def readings(table: Table) -> list[Reading]:
+    """Every way in which the header names a whole region."""
+    is_polygon, found = table.column("x3") is not None, []
     for (form, parts), prefix in product(_FORMS, _PREFIXES):
-        found = [table.column(*(prefix + name for name in names)) for names in parts]
-        if len(set(columns := [each for each in found if each is not None])) == len(parts):
-            is_polygon = table.column("x3") is not None
-            return (form, columns) if is_polygon == (len(columns) == 8) else None
-    return None
+        if is_polygon == (len(parts) == 8):
+            choices = [table.columns(*(prefix + name for name in names)) for names in parts]
+            found += [Reading(form, each) for each in product(*choices) if _is_sound(table, each)]
+    return found
+
+
+def _is_sound(table: Table, columns: tuple[int, ...]) -> bool:
+    """Each x goes with the y of its own kind, and x1 is the first corner only where x0 is none."""
+    names = [re.sub(r"[\W_\d]", "", table.header[column]) for column in columns]
+    digits = [re.sub(r"\D", "", table.header[column]) for column in columns]
+    is_paired = digits[::2] == digits[1::2] and (len(names[2]) == 1) == (len(names[3]) == 1)
+    is_second = len(columns) == 4 and digits[0] == "1" and table.column("x0") is not None
+    return len(set(columns)) == len(columns) and is_paired and not is_second
 
 
 def boxes_of(table: Table, values: Array, form: Form) -> Array:
@@ -59,11 +77,33 @@ def boxes_of(table: Table, values: Array, form: Form) -> Array:
     elif form != "size":  # TLD counts both end pixels
         size = (size - corner + (form == "pixel corners")) * values.any(axis=1, keepdims=True)
     points = values.reshape(len(values), -1, 2)
-    around = np.c_[points.min(axis=1), np.ptp(points, axis=1)]
-    boxes: Array = np.where(is_box[:, None], np.c_[corner, size], around)
+    hulls = np.c_[points.min(axis=1), np.ptp(points, axis=1)]
+    boxes: Array = np.where(is_box[:, None], np.c_[corner, size], hulls)
     is_empty = (boxes[:, 2:] == 0).any(axis=1) | (boxes == -1).all(axis=1)
     boxes[is_absent | is_empty | (values == -1).all(axis=1)] = np.nan
     return boxes
+
+
+def look_like_corners(values: Array) -> bool:
+    """Whether rows of four could all be corners, and the second corner moves with the first."""
+    rows = values[np.isfinite(values).all(axis=1) & (values[:, 2:].min(axis=1) > 0)]
+    if len(rows) < FEWEST_TO_TELL or not (rows[:, 2:] > rows[:, :2]).all():
+        return False
+    as_sizes, as_corners = rows[:, 2:], rows[:, 2:] - rows[:, :2]
+    return bool(as_corners.std(axis=0).sum() < as_sizes.std(axis=0).sum() / 2)
+
+
+def around(points: Array) -> list[float]:
+    """The upright box of points × 2."""
+    return [*points.min(axis=0).tolist(), *np.ptp(points, axis=0).tolist()]
+
+
+def turned(box: Sequence[float], degrees: float) -> list[float]:
+    """The upright box around this one, once it is turned about its centre."""
+    x, y, w, h = box
+    cos, sin = abs(math.cos(math.radians(degrees))), abs(math.sin(math.radians(degrees)))
+    width, height = (cos * w + sin * h, sin * w + cos * h) if min(w, h) > 0 else (w, h)
+    return [x + (w - width) / 2, y + (h - height) / 2, width, height]
 
 
 def are_rectangles(values: Array) -> bool:
