@@ -1,5 +1,7 @@
 """Scenes in which a tracker that trusts its own score follows the wrong thing."""
 
+from types import SimpleNamespace
+
 import cv2
 import numpy as np
 import pytest
@@ -10,9 +12,11 @@ from ssi_tdt_ros.scenes.painting import backdrop, figure, paste, pillar, with_no
 from ssi_tdt_ros.tracking import Box, Settings, State, Tracker
 from ssi_tdt_ros.tracking.appearance.model import AppearanceModel
 from ssi_tdt_ros.tracking.management.modes import Mode
+from ssi_tdt_ros.tracking.management.neighbours import Neighbour, Neighbours
 from ssi_tdt_ros.tracking.parameters import Parameters
 from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pipeline import Pipeline
+from ssi_tdt_ros.tracking.pose import Pose
 
 
 def standing(seed):
@@ -122,3 +126,15 @@ def test_a_plain_target_gets_glances_between_wide_looks(monkeypatch):
 def test_a_hidden_target_gets_no_glance(monkeypatch):
     looks = list(looks_of("occlusion", monkeypatch))
     assert {is_glance for is_glance, mode in looks if not mode.value.tracking} == {False}
+
+
+@pytest.mark.parametrize(
+    ("unseen", "gap", "covers"), [(0, 1, True), (0.5, 0.2, True), (0.5, 1, False)]
+)
+def test_a_neighbour_that_is_missed_and_does_not_show_covers_nothing(unseen, gap, covers):
+    neighbours, pose = Neighbours(Parameters()), Pose(50, 50, 20, 40)
+    neighbours.present.append(
+        Neighbour(pose, np.ones(1), np.array([gap], float), unseen=unseen, apart=1)
+    )
+    match = SimpleNamespace(pose=pose, descriptor=np.zeros(1))
+    assert neighbours.claim_on(match, SimpleNamespace(distance=lambda _: 0.1)).overlap == covers

@@ -18,6 +18,7 @@ from ssi_tdt_ros.tracking.rates import share
 
 REACH = 4  # cells from its prediction
 REMEMBERED = 32  # descriptors of those that have left
+MISSED_AFTER = 0.2  # seconds
 
 
 @dataclass
@@ -34,6 +35,11 @@ class Neighbour:
     def has_parted(self) -> bool:
         """Whether its own path shows that it is not the target."""
         return self.apart > 0.09
+
+    @property
+    def is_missed(self) -> bool:
+        """Whether it was looked for, more than once, and not found."""
+        return self.unseen >= MISSED_AFTER
 
 
 class Claim(NamedTuple):
@@ -88,7 +94,7 @@ class Neighbours:
         self, window: Window, target: Pose, usual_score: float, others: list[Pose]
     ) -> None:
         """At most one new one: a peak of score and motion that is clear of all who are known."""
-        known = [each.pose for each in self.present if each.unseen < 0.2]
+        known = [each.pose for each in self.present if not each.is_missed]
         if len(known) >= self._p.neighbours:
             return
         salience = window.scores / usual_score
@@ -120,9 +126,12 @@ class Neighbours:
         for each in self.present:
             if each.has_parted:
                 across, down = map(abs, match.pose.offset_of(each.pose))
-                overlap = max(overlap, match.pose.covered_by(each.pose))
+                gap = cv2.norm(each.descriptor, match.descriptor)
+                # One that is only predicted here, and of which nothing shows, covers nothing.
+                if not (each.is_missed and gap >= MAX_DISTANCE):
+                    overlap = max(overlap, match.pose.covered_by(each.pose))
                 if across < 1 + 2 * each.unseen and down < self._p.apart:
-                    nearest = min(nearest, cv2.norm(each.descriptor, match.descriptor))
+                    nearest = min(nearest, gap)
         if self._departed is not None:
             gaps = self._departed - match.descriptor
             remembered = math.sqrt(min(np.einsum("ij,ij->i", gaps, gaps).tolist()))
