@@ -41,11 +41,13 @@ class VideoWriter:
 
     def _encode_waiting(self) -> None:
         stream = self._stream = self._stream or self._new_stream()
+        size = stream.codec_context.width, stream.codec_context.height
         for image, _ in self._waiting:
-            if image.shape[:2] != (stream.height, stream.width):
-                image = cv2.resize(image, (stream.width, stream.height))
+            if image.shape[1::-1] != size:
+                image = cv2.resize(image, size)
             planes = cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420)
-            self._container.mux(stream.encode(av.VideoFrame.from_numpy_buffer(planes, "yuv420p")))
+            # PyAV 17's from_numpy_buffer garbles a height that is no multiple of four.
+            self._container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
         self._waiting.clear()
 
     def _new_stream(self) -> Any:
@@ -55,8 +57,9 @@ class VideoWriter:
         fps = (len(stamps) - 1) * NANOSECONDS / span if span > 0 else DEFAULT_FPS
         rate = Fraction(round(100 * min(max(fps, 1), 240)), 100)
         stream = self._container.add_stream("mpeg4", rate, {"qmin": _QUANTISER, "qmax": _QUANTISER})
-        stream.height, stream.width = (side + side % 2 for side in self._waiting[0][0].shape[:2])
-        stream.codec_context.thread_count = 1
+        codec, sides = stream.codec_context, self._waiting[0][0].shape[:2]
+        codec.height, codec.width = (side + side % 2 for side in sides)
+        codec.thread_count = 1
         return stream
 
 

@@ -27,7 +27,7 @@ def packets(encoder="libx264", b_frames=0):
     codec = av.CodecContext.create(encoder, "w")
     codec.width, codec.height, codec.pix_fmt, codec.time_base = 480, 270, "yuv420p", Fraction(1, 30)
     codec.gop_size, codec.max_b_frames = 8, b_frames
-    codec.options = {"b_strategy": "0", "sc_threshold": "0", "x265-params": "log-level=none"}
+    codec.options = {"b_strategy": "0", "sc_threshold": "0"} if encoder == "libx264" else {}
     codec.bit_rate, sent = 4_000_000, []
     for index, image in enumerate(IMAGES):
         (frame := av.VideoFrame.from_ndarray(image, "bgr24")).pts = index
