@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>ssi_tdt_ros</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Follows whatever is inside one box in a camera image, on one CPU core, and says when it has lost it.</description>
   <maintainer email="maintainers@users.noreply.ssitdtros.example">ssi_tdt_ros maintainers</maintainer>
   <license>Apache-2.0</license>
@@ -18,6 +18,8 @@
   <depend>sensor_msgs</depend>
   <depend>std_msgs</depend>
 
+  <!-- System packages only. What has none is in requirements/beside-ros.txt. -->
+  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
@@ -29,11 +31,11 @@
   <exec_depend>python3-natsort</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
-  <exec_depend>python3-rosbags-pip</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-tabulate</exec_depend>
   <exec_depend>python3-tk</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
+  <exec_depend>python3-venv</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>

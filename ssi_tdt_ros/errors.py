@@ -3,6 +3,9 @@
 import traceback
 from pathlib import Path
 
+# A bare pip would be refused, or would replace the NumPy that the system's OpenCV needs.
+BESIDE_ROS = 'in a ROS workspace, activate the environment of the README\'s "Beside ROS"'
+
 
 class InputError(ValueError):
     """Something that the user supplied is unusable; the message names the cause in one line."""

@@ -9,13 +9,16 @@ import sys
 from collections.abc import Sequence
 
 from ssi_tdt_ros.camera.messages import MAX_SIDE
-from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.errors import BESIDE_ROS, InputError
 from ssi_tdt_ros.one_core import use_one_core
 
 _INTERRUPTED = 130
 _ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 # The modules that a ROS workspace may lack, and the packages that bring them.
-_PACKAGES = {"av": "av", **dict.fromkeys(("rosbags", "lz4", "backports", "ruamel"), "rosbags")}
+_PACKAGES = {
+    "av": "av",
+    **dict.fromkeys(("rosbags", "lz4", "backports", "ruamel", "apsw"), "rosbags"),
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -43,7 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except ModuleNotFoundError as error:
         if (package := _PACKAGES.get((error.name or "").partition(".")[0])) is None:
             raise
-        return _fail(f"this needs one more package: pip install {package}")
+        return _fail(f"this needs the package {package} ({error}); {BESIDE_ROS}")
     return 0
 
 

@@ -62,7 +62,7 @@ class Crowd(NamedTuple):
                 continue
             leaves = min(x[-1], width - x[-1] - w[-1]) < _SIDE_MARGIN
             # Among those who come after, a tracker may take up a stranger.
-            last = length if leaves else min(int(frames[-1]), length)
+            last = length if leaves else min(int(frames[self.counts[own]][-1]), length)
             people.append(Person(number, int(clear[0]), last))
         return people
 

@@ -39,8 +39,8 @@ class Peer:
             self._tracker = attrgetter(PEERS[name])(cv2)()
         except AttributeError:
             raise InputError(
-                f"this OpenCV has no {name}: uninstall every opencv-* package, since they "
-                "overwrite each other, then pip install opencv-contrib-python-headless"
+                f"this OpenCV has no {name}: another opencv-* package has overwritten the one with "
+                "the contrib modules; install this package by itself, with pipx"
             ) from None
         self._name = name
         self._box = Box(0, 0, 0, 0)

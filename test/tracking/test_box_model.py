@@ -104,7 +104,7 @@ def test_a_missing_or_wrong_file_is_an_error_at_the_start(tmp_path, monkeypatch)
         with pytest.raises(InputError, match=f"nanotrack_head.onnx.*{cause}"):
             Tracker(Settings(box_model=str(folder)))
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(InputError, match="pip install onnxruntime"):
+    with pytest.raises(InputError, match=r"needs onnxruntime.*Beside ROS"):
         Tracker(Settings(box_model=tiny_network(tmp_path / "good")))
     Tracker().init(IMAGES[0], LABELS[0])  # nothing else imports it
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
-from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.errors import BESIDE_ROS, InputError
 from ssi_tdt_ros.files import read_bytes
 from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
@@ -87,7 +87,8 @@ def _session(path: Path) -> Any:
         import onnxruntime
     except ImportError as error:
         raise InputError(
-            f"box_model needs onnxruntime ({error}): pip install onnxruntime"
+            f"box_model needs onnxruntime ({error}); {BESIDE_ROS}; "
+            "otherwise install this package with its extra [box-model]"
         ) from error
     model = read_bytes(path, MAX_FILE_MEGABYTES, "a part of NanoTrack")
     options = onnxruntime.SessionOptions()

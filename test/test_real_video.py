@@ -1,0 +1,41 @@
+"""These fail when accuracy on real video drops. Each bound is on a mean over many runs."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from helpers import ssi_tdt
+
+FOOTAGE = os.environ.get("SSI_TDT_FOOTAGE", "")
+pytestmark = pytest.mark.skipif(
+    not FOOTAGE, reason="SSI_TDT_FOOTAGE names no folder with sequences/ and crowds/"
+)
+# Short ones, of faces, people, animals and vehicles, in colour, grey and heat.
+SEQUENCES = ["Bird2", "Couple", "Crossing", "Dancer2", "Deer", "Jogging-2", "Subway", "David3",
+             "davis_blackswan", "davis_car_roundabout", "davis_cows", "davis_dog", "tir_horse",
+             "tld_jumping"]  # fmt: skip
+
+
+def scores_of(folder, *options):
+    done = ssi_tdt("eval", folder, "--json", *options)
+    assert (done.returncode, done.stderr) == (0, "")
+    return json.loads(done.stdout)["ssi-tdt"]
+
+
+def test_sequences(tmp_path):
+    for name in SEQUENCES:
+        (tmp_path / name).symlink_to(Path(FOOTAGE, "sequences", name).resolve())
+    scores = scores_of(tmp_path, "--starts", 2)
+    assert len(scores["sequences"]) == len(SEQUENCES)
+    assert scores["auc"] > 0.69
+    assert scores["followed"] > 0.92
+    assert scores["misled"] < 0.03
+
+
+def test_a_crowd_from_a_robots_height():
+    scores = scores_of(Path(FOOTAGE, "crowds", "ETH-Sunnyday"))
+    assert scores["auc"] > 0.68
+    assert scores["followed"] > 0.92
+    assert scores["misled"] < 0.08
