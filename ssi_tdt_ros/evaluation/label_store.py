@@ -14,7 +14,7 @@ from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.filling import Label
 from ssi_tdt_ros.evaluation.labels.matching import check_fingerprint, check_stamps
 from ssi_tdt_ros.evaluation.labels.tables import table_labels
-from ssi_tdt_ros.evaluation.labels.truth import DOUBTFUL, SOURCES, UNFILLED, Labels
+from ssi_tdt_ros.evaluation.labels.truth import DOUBTFUL, UNFILLED, Labels
 from ssi_tdt_ros.files import read_text
 from ssi_tdt_ros.recordings.frames import regular_stamp
 from ssi_tdt_ros.recordings.outputs import replacing
@@ -58,11 +58,13 @@ class LabelStore:
         if text == self._known or text.strip() in ("", ",".join(FIRST_COLUMNS)):
             return None
         table = parse_table(self.path, text)
-        if not set(FIRST_COLUMNS) <= set(table.header):
+        if not set(FIRST_COLUMNS) <= set(table.header) or (
+            (saved := table_labels(table)).doubtful is None
+        ):
             raise InputError(
                 f"{self.path} was not written by ssi-tdt label; name another with --out"
             )
-        labels, self._known = self._read(table), text
+        labels, self._known = self._read(table, saved), text
         return labels
 
     def write(self, labels: dict[int, Label]) -> None:
@@ -79,13 +81,8 @@ class LabelStore:
             draft.write_bytes(text.getvalue().encode(errors="surrogateescape"))
         self._known = text.getvalue()
 
-    def _read(self, table: Table) -> dict[int, Label]:
+    def _read(self, table: Table, saved: Labels) -> dict[int, Label]:
         source = table.header.index("source")
-        for line in table:
-            if line.text(source).lower() not in SOURCES:
-                expected = ", ".join(SOURCES)
-                raise line.error(f"the source is {line.text(source)!r}; expected one of {expected}")
-        saved = table_labels(table)
         self._check_recording(saved)
         rows, is_doubtful = {f: row for row, f in enumerate(self._reel.indices)}, saved.left_out
         assert saved.frames is not None and is_doubtful is not None

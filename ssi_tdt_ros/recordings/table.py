@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
@@ -16,11 +17,13 @@ from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.files import read_text
 
 MAX_MEGABYTES, MAX_LINES, MAX_LINE = 100, 2_000_000, 200_000  # the last in characters
-MAX_TITLE_LINES = 20
+MAX_TITLE_LINES = MAX_CELL_LINES = 20
 SAMPLED_CHARACTERS = 2000  # of a line, to tell the separator by
 SAMPLED_LINES = 25
 _MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none", "-")
 _NUMBER = re.compile(r"[-+−]?([\d.,]*\d[.,]?(e[-+]?\d+)?|nan)", re.IGNORECASE)
+_FILE_NAME = re.compile(r"\w\.[a-zA-Z]{3,4}$")
+_OPEN_QUOTE = re.compile(r'(^|[,;\t|])"[^"]*$')
 _SEPARATORS = ";\t|, "
 
 
@@ -118,6 +121,11 @@ class Table:
         return values
 
 
+def folded(text: str) -> str:
+    """The same for a word in any case, however its accents are composed."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
 def read_table(path: Path) -> Table:
     return parse_table(path, read_text(path, MAX_MEGABYTES, "a table"))
 
@@ -148,9 +156,20 @@ def _lines(path: Path, text: str) -> list[tuple[int, str]]:
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise InputError(f"{path} is over the limit of {MAX_LINES:,} lines for a table")
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    for at in range(len(lines)) if '"' in text else ():
+        if lines[at].count('"') % 2 and _OPEN_QUOTE.search(lines[at].replace('""', "")):
+            _join_cell(lines, at)
     if max(map(len, lines)) > MAX_LINE:
         raise InputError(f"{path} has a line of over {MAX_LINE:,} characters, and is no table")
     return [(at, line.strip(" ")) for at, line in enumerate(lines, 1) if line.strip(' \t,;|"`')]
+
+
+def _join_cell(lines: list[str], at: int) -> None:
+    """A spreadsheet's quoted cell may hold line breaks. Its later lines are left empty."""
+    for end in range(at + 1, min(at + MAX_CELL_LINES, len(lines))):
+        if lines[end].count('"') % 2:
+            lines[at : end + 1] = ["\n".join(lines[at : end + 1]), *[""] * (end - at)]
+            return
 
 
 def _first_row(path: Path, lines: list[tuple[int, str]], separator: str, usual: int = 0) -> int:
@@ -158,7 +177,7 @@ def _first_row(path: Path, lines: list[tuple[int, str]], separator: str, usual: 
     for index, (_, line) in enumerate(lines):
         if line.startswith("# "):
             continue
-        if _is_data(line, separator, usual) or _is_blank_row(line, titles[-1:], separator):
+        if _is_data(line, separator, usual) or _is_first_row(line, titles[-1:], separator):
             return index
         titles.append(line)
         if len(titles) > MAX_TITLE_LINES:
@@ -167,11 +186,12 @@ def _first_row(path: Path, lines: list[tuple[int, str]], separator: str, usual: 
     raise InputError(f"{path} holds no rows of numbers{within}")
 
 
-def _is_blank_row(line: str, above: list[str], separator: str) -> bool:
-    """Under a header, a line that only names its frame and leaves the box empty."""
+def _is_first_row(line: str, above: list[str], separator: str) -> bool:
+    """Under a header, one number or a file's name makes a row, whatever else it lacks."""
     cells, names = _cells(line, separator), _cells("".join(above), separator)
-    is_under_header = len(names) == len(cells) and len({*filter(None, names)}) >= 4
-    return is_under_header and sum(cell.lower() in _MISSING for cell in cells) >= 4
+    is_under_header = len(names) == len(cells) and len({*filter(None, names)}) >= 3
+    is_under_header &= separator in line
+    return is_under_header and any(_NUMBER.fullmatch(c) or _FILE_NAME.search(c) for c in cells)
 
 
 def _header_line(above: list[str], separator: str) -> str:
@@ -191,7 +211,8 @@ def _is_data(line: str, separator: str, usual_numbers: int) -> bool:
     cells = [cell for cell in _cells(line, separator) if cell]
     numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
     enough = max(3, min(len(cells) / 2, usual_numbers))
-    return 0 < numbers == len(cells) or numbers >= enough
+    is_all_but_one = 1 < numbers == len(cells) - 1 == usual_numbers - 1
+    return 0 < numbers == len(cells) or is_all_but_one or numbers >= enough
 
 
 def _cells(line: str, separator: str) -> list[str]:

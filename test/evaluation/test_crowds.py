@@ -5,7 +5,7 @@ import pytest
 
 from helpers import clip, earlier_run, ssi_tdt, write_images
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.evaluation.crowds import Person, read_crowd
+from ssi_tdt_ros.evaluation.crowds import Person, read_crowd, read_people
 from ssi_tdt_ros.evaluation.scores import scores
 from ssi_tdt_ros.evaluation.sequences import find_sequences
 from ssi_tdt_ros.recordings.results import CsvWriter, Result
@@ -135,3 +135,11 @@ def test_mot17_counts_each_person_once(tmp_path, caplog):
     assert names == ["02-FRCNN-1", "04-SDP-1", "05-DPM-1"]
     assert "left out 3 copies" in caplog.text
     assert len(find_sequences(tmp_path / "MOT17-02-DPM")) == 1
+
+
+@pytest.mark.parametrize("header", [[], [("id", "first", "last")]])
+def test_a_damaged_first_run_is_not_taken_for_a_title(tmp_path, header):
+    with pytest.raises(InputError, match="'#REF!' is not a number"):
+        read_people(
+            write_rows(tmp_path / "runs.csv", [*header, (1, "#REF!", 9), (2, 1, 9), (3, 1, 9)])
+        )

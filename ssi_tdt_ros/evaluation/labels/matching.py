@@ -12,6 +12,7 @@ from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.labels.truth import Labels
 from ssi_tdt_ros.recordings.folder import IMAGE_SUFFIXES
 from ssi_tdt_ros.recordings.frames import Recording, in_order
+from ssi_tdt_ros.recordings.table import folded
 
 # Benchmarks label people who are partly out of view, so a share of the boxes may be.
 MOST_WHOLLY_OUTSIDE, MOST_HALF_OUTSIDE = 0.1, 0.5
@@ -108,5 +109,6 @@ def _frames_by_name(labels: Labels, recording: Recording) -> list[int] | None:
 
 def _loosely(name: str) -> str:
     """Whatever its case and format, and with the zeros that a spreadsheet strips left out."""
-    stem = name.lower().rpartition(".")[0] if name.lower().endswith(IMAGE_SUFFIXES) else name
-    return re.sub(r"^0+(?=\d+$)", "", stem.lower())
+    name = folded(name)
+    stem = name.rpartition(".")[0] if name.endswith(IMAGE_SUFFIXES) else name
+    return re.sub(r"^0+(?=\d+$)", "", stem)

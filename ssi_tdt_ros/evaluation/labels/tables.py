@@ -31,7 +31,7 @@ from ssi_tdt_ros.evaluation.labels.truth import (
 )
 from ssi_tdt_ros.files import read_text
 from ssi_tdt_ros.recordings.folder import IMAGE_SUFFIXES
-from ssi_tdt_ros.recordings.table import MAX_LINES, Row, Table
+from ssi_tdt_ros.recordings.table import MAX_LINES, Row, Table, folded
 
 MOT_WIDTHS = range(6, 11)
 _FRAME_COLUMNS = ("frame", "frame_number", "frame_index", "frame_id", "frame_idx", "frame_no",
@@ -84,7 +84,7 @@ def _by_header(table: Table) -> Labels:
     if frame is None and stamp is None and named is None and table.header[0] == "":
         frame = 0  # as pandas writes its index
     sources = [] if source is None else [text.lower() for text in table.texts(source)]
-    is_ours = DRAWN in sources or ({*sources} <= {*SOURCES} and bool(sources))
+    is_ours = any(each in SOURCES for each in sources) or {"source", "recording"} <= {*table.header}
     is_mot = frame is not None and ids is not None and not is_ours
     if not is_ours:  # MOT's header often leaves its last columns out
         table.check_width(max(len(table.header), MOT_WIDTHS[-1] * is_mot))
@@ -151,6 +151,9 @@ def _with_presence(labels: Labels, table: Table) -> Labels:
 
 def _with_sources(labels: Labels, table: Table, sources: Array) -> Labels:
     """Of a file from `ssi-tdt label`. Only a person can say that the target is absent."""
+    if not (is_known := np.isin(sources, SOURCES)).all():
+        row, expected = int(is_known.argmin()), ", ".join(SOURCES)
+        raise table[row].error(f"the source is {str(sources[row])!r}; expected one of {expected}")
     is_filled, is_absent = sources != DRAWN, np.isnan(labels.boxes[:, 0])
     is_doubtful = np.isin(sources, (DOUBTFUL, UNFILLED)) | (is_filled & is_absent)
     column = table.column("recording")
@@ -168,7 +171,7 @@ def _with_sources(labels: Labels, table: Table, sources: Array) -> Labels:
 
 def _check_one_target(table: Table) -> None:
     for column in table.columns(*_TARGET_COLUMNS, *_CLASS_COLUMNS):
-        if len(kinds := sorted({text.lower() for text in table.texts(column)} - {""})) > 1:
+        if len(kinds := sorted({*map(folded, table.texts(column))} - {""})) > 1:
             raise InputError(
                 f"{table.path} has {len(kinds)} values of {table.header[column]}, such as "
                 f"{kinds[0]} and {kinds[1]}; keep the rows of one target"
