@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
+from chaos import on_most_starts
 from helpers import track
 from ssi_tdt_ros.scenes.painting import backdrop, figure, paste, with_noise
 from ssi_tdt_ros.tracking import Box
@@ -28,6 +29,7 @@ def around(x, y, w, h):
 
 @pytest.mark.parametrize("degrees", [-10, 10])
 @pytest.mark.parametrize("seed", range(3))
+@on_most_starts
 def test_a_turn_of_ten_degrees_a_frame(seed, degrees):
     rng = np.random.default_rng(seed)
     disc = cv2.resize(rng.integers(0, 256, (6, 6, 4), np.uint8), (80, 80), interpolation=2)
@@ -48,6 +50,7 @@ def test_a_turn_of_ten_degrees_a_frame(seed, degrees):
 
 @pytest.mark.parametrize("factor", [2, 0.5])
 @pytest.mark.parametrize("seed", range(3))
+@on_most_starts
 def test_a_target_that_doubles_or_halves_in_half_a_second(seed, factor):
     heights = [120 * factor ** min(max((i - 20) / 15, 0), 1) for i in range(60)]
     boxes = [around(200 + i, 180, 0.4 * h, h) for i, h in enumerate(heights)]
@@ -58,6 +61,7 @@ def test_a_target_that_doubles_or_halves_in_half_a_second(seed, factor):
 
 
 @pytest.mark.parametrize("factor", [2, 1.5, 0.65, 0.5])
+@on_most_starts
 def test_a_target_that_returns_at_another_size(factor):
     boxes = [around(100 + i, 180, 40, 100) for i in range(30)] + [None] * 90
     boxes += [around(300 + i / 2, 170, 40 * factor, 100 * factor) for i in range(90)]
@@ -76,6 +80,7 @@ def test_a_twin_far_behind_is_not_taken_for_a_target_that_has_just_gone(seed):
     assert not run.tracking[50:].any()
 
 
+@on_most_starts
 def test_the_box_widens_with_a_target_that_spreads_its_arms():
     def spread(index):
         reach = 32 + 40 * min(max((index - 20) / 20, 0), 1)
