@@ -90,6 +90,12 @@ def test_file_names_count_for_more_than_frame_numbers(folder):
     assert_whole(truth(folder, f"frame,{VOC}" + "".join(rows)))
 
 
+@pytest.mark.parametrize("counter", ["", "index", "id"])
+def test_file_names_count_for_more_than_the_rows_own_numbers(bag, counter):
+    rows = (f"{at},{row}" for at, row in enumerate(voc()[::-1]))
+    assert_whole(truth(bag, f"{counter},{VOC}" + "".join(rows)))
+
+
 def test_an_image_without_a_row_is_not_labelled(folder):
     result = truth(folder, "007.png,28,20,30,15\n002.png,13,20,30,40")
     assert np.flatnonzero(result.labelled).tolist() == [1, 6]

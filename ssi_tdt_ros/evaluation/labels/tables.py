@@ -35,7 +35,7 @@ from ssi_tdt_ros.recordings.table import MAX_LINES, Row, Table, folded
 
 MOT_WIDTHS = range(6, 11)
 _FRAME_COLUMNS = ("frame", "frame_number", "frame_index", "frame_id", "frame_idx", "frame_no",
-                  "frame_num", "frame_nr", "index")  # fmt: skip
+                  "frame_num", "frame_nr")  # fmt: skip
 _STAMP_COLUMNS = ("stamp", "timestamp", "time")
 _FILE_COLUMNS = ("filename", "file", "image", "img", "image_name", "image_file", "image_path",
                  "img_name", "img_path", "file_path", "path", "frame_name", "image_id")  # fmt: skip
@@ -81,7 +81,9 @@ def _by_header(table: Table) -> Labels:
     frame = next((each for each in table.columns(*_FRAME_COLUMNS) if each != named), None)
     stamp, source = table.column(*_STAMP_COLUMNS), table.column("source")
     ids = table.column("id", *_TARGET_COLUMNS)
-    if frame is None and stamp is None and named is None and table.header[0] == "":
+    if frame is None and named is None:  # a row's own number is the last resort
+        frame = table.column("index")
+    if frame is None and named is None and stamp is None and table.header[0] == "":
         frame = 0  # as pandas writes its index
     sources = [] if source is None else [text.lower() for text in table.texts(source)]
     is_ours = any(each in SOURCES for each in sources) or {"source", "recording"} <= {*table.header}
@@ -96,7 +98,7 @@ def _by_header(table: Table) -> Labels:
     if stamp is not None and (frame is None or is_ours):
         labels = replace(labels, stamps=[_stamp(row, stamp) for row in table])
     if is_ours:
-        return _with_sources(labels, table, np.array(sources))
+        return _with_sources(labels, table, sources)
     _check_one_target(table)
     if named is not None:
         labels = replace(labels, names=table.texts(named))
@@ -149,11 +151,12 @@ def _with_presence(labels: Labels, table: Table) -> Labels:
     return labels
 
 
-def _with_sources(labels: Labels, table: Table, sources: Array) -> Labels:
+def _with_sources(labels: Labels, table: Table, texts: list[str]) -> Labels:
     """Of a file from `ssi-tdt label`. Only a person can say that the target is absent."""
-    if not (is_known := np.isin(sources, SOURCES)).all():
-        row, expected = int(is_known.argmin()), ", ".join(SOURCES)
-        raise table[row].error(f"the source is {str(sources[row])!r}; expected one of {expected}")
+    for row, text in enumerate(texts):
+        if text not in SOURCES:
+            raise table[row].error(f"the source is {text!r}; expected one of {', '.join(SOURCES)}")
+    sources = np.array(texts)
     is_filled, is_absent = sources != DRAWN, np.isnan(labels.boxes[:, 0])
     is_doubtful = np.isin(sources, (DOUBTFUL, UNFILLED)) | (is_filled & is_absent)
     column = table.column("recording")
