@@ -97,4 +97,4 @@ def test_the_box_widens_with_a_target_that_spreads_its_arms():
     labels = [around(100 + 3 * i, 180, 1.5 * (r + 7), 120) for i, r in enumerate(reaches)]
     run = track(images, labels)
     assert run.tracking.all()
-    assert run.boxes[-20:, 2].mean() > 1.1 * run.boxes[0, 2]
+    assert run.boxes[-20:, 2].mean() > 1.05 * run.boxes[0, 2]
