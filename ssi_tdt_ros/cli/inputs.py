@@ -57,10 +57,7 @@ def files_read(
         yield from sequence.files
         yield from map(sequence.results_in, given.get("results", ()))
     yield from (*given.get("results", ()), *(files := given.get("params_file", ())))
-    models = [
-        given.get("box_model"),
-        given.get("nanotrack"),
-    ]
+    models = [given.get("box_model"), given.get("nanotrack")]
     models += [each.get("box_model") for file in files for _, each in sections(read_yaml(file))]
     yield from (Path(str(folder)).expanduser() for folder in models if folder)
 

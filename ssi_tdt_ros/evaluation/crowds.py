@@ -10,6 +10,7 @@ from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.labels.regions import Reading, readings
 from ssi_tdt_ros.evaluation.labels.truth import HIDDEN_BELOW, Labels
+from ssi_tdt_ros.recordings.detections import MOT_WIDTH
 from ssi_tdt_ros.recordings.table import read_table
 
 START_VISIBLE, START_WIDTH = 0.9, 20  # pixels
@@ -73,9 +74,9 @@ def read_crowd(path: Path) -> Crowd:
     table = read_table(path)
     if table.has_names and Reading("size", (2, 3, 4, 5)) not in readings(table):
         raise InputError(f"{path} has the columns {','.join(table.header)}; expected {_COLUMNS}")
-    table.check_width(10)
-    rows, numeric = np.full((len(table), 10), np.nan), table.numeric_columns()
-    columns = [column for column in range(10) if column < 6 or column in numeric]
+    table.check_width(MOT_WIDTH)
+    rows, numeric = np.full((len(table), MOT_WIDTH), np.nan), table.numeric_columns()
+    columns = [column for column in range(MOT_WIDTH) if column < 6 or column in numeric]
     rows[:, columns] = table.numbers(columns)
     whole = (rows[:, :2] == np.round(rows[:, :2])).all(axis=1) & (rows[:, 0] >= 1)
     if not (usable := whole & np.isfinite(rows[:, :6]).all(axis=1)).all():

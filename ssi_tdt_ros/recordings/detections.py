@@ -26,7 +26,8 @@ _COLUMNS = (
     ("h", "height", "bb_height"),
     ("score", "conf", "confidence"),
 )
-_MOT_COLUMNS, _MOT_WIDTH = [0, 2, 3, 4, 5, 6], 10
+_MOT_COLUMNS = [0, 2, 3, 4, 5, 6]
+MOT_WIDTH = 10  # the most columns that MOTChallenge's files have
 
 _log = logging.getLogger(__name__)
 
@@ -147,7 +148,7 @@ def _read_mot(path: Path, _modified: int) -> dict[int, list[list[float]]]:
             missing = _COLUMNS[named.index(None)][0]
             raise InputError(f"{path} has no column {missing}; expected frame,id,x,y,w,h,score")
         columns = _MOT_COLUMNS
-    table.check_width(max(len(table.header), _MOT_WIDTH))
+    table.check_width(max(len(table.header), MOT_WIDTH))
     by_frame: dict[int, list[list[float]]] = {}
     for row, (frame, *values) in zip(table, table.numbers(columns).tolist(), strict=True):
         has_id = not is_mot or float(row.number(1)).is_integer()

@@ -30,10 +30,10 @@ from ssi_tdt_ros.evaluation.labels.truth import (
     are_dense,
 )
 from ssi_tdt_ros.files import read_text
+from ssi_tdt_ros.recordings.detections import MOT_WIDTH
 from ssi_tdt_ros.recordings.folder import IMAGE_SUFFIXES
 from ssi_tdt_ros.recordings.table import MAX_LINES, Row, Table, folded
 
-MOT_WIDTHS = range(6, 11)
 _FRAME_COLUMNS = ("frame", "frame_number", "frame_index", "frame_id", "frame_idx", "frame_no",
                   "frame_num", "frame_nr")  # fmt: skip
 _STAMP_COLUMNS = ("stamp", "timestamp", "time")
@@ -89,7 +89,7 @@ def _by_header(table: Table) -> Labels:
     is_ours = any(each in SOURCES for each in sources) or {"source", "recording"} <= {*table.header}
     is_mot = frame is not None and ids is not None and not is_ours
     if not is_ours:  # MOT's header often leaves its last columns out
-        table.check_width(max(len(table.header), MOT_WIDTHS[-1] * is_mot))
+        table.check_width(max(len(table.header), MOT_WIDTH * is_mot))
         labels = _with_presence(labels, table)
     if frame is not None and ids is not None and is_mot:
         return _of_mot(labels, _frames(table, frame), len({*table.texts(ids)}))
@@ -209,7 +209,7 @@ def _by_shape(table: Table) -> Labels:
         return Labels(path, boxes_of(table, values, "size"), names=table.texts(columns[0] - 1))
     if width <= 4 or (width == 8 and are_rectangles(values)):
         return Labels(path, _unnamed_boxes(table, values))
-    if width in MOT_WIDTHS and _are_mot_keys(values[:, :2]):
+    if 5 < width <= MOT_WIDTH and _are_mot_keys(values[:, :2]):
         labels = Labels(path, _unnamed_boxes(table, values[:, 2:6]))
         if width == 9 and (values[:, 8] >= 0).all():
             labels = replace(labels, hidden=values[:, 8] < HIDDEN_BELOW)

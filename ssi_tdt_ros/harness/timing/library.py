@@ -40,7 +40,7 @@ def time_api(footage: Footage, settings: Settings, case: str, is_paced: bool = F
         time.sleep(is_paced / RATE)
 
         def step() -> None:
-            picture = Picture.of(image, depth)
+            picture = Picture.copy_of(image, depth)  # as the tracker does with a caller's arrays
             if index:
                 update_together(trackers, picture, seconds)
             else:
