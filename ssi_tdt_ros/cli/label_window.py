@@ -108,9 +108,8 @@ class LabelWindow:
             return
         if self._played is not None:
             due = bisect(self._reel.seconds, time.monotonic() - self._played) - 1
-            self._seen.update(
-                range(self._row, due)
-            )  # a slow screen skips a few, as any player does
+            # A slow screen skips a few, as any player does.
+            self._seen.update(range(self._row, due))
             self._row = max(due, self._row)
         self._seen.add(self._row)
         labels, row, width = self._labelling.labels, self._row, self._strip.winfo_width()

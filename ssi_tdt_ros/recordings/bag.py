@@ -174,14 +174,14 @@ def _payloads(file: Path, topics: Collection[str]) -> Iterator[tuple[str, int, b
             yield from ((c.topic, time, data) for c, time, data in reader.messages(connections))
 
 
-def _deserialized(file: Path, payload: bytes, kind: str) -> Any:
+def _deserialized(file: Path, payload: Any, kind: str) -> Any:
     is_ros1, types = file.suffix.lower() == ".bag", ros2_types()
     if is_ros1 and kind == DETECTIONS:
         raise InputError(f"{kind} is read from ROS 2 bags only; {file} is of ROS 1")
     check_length(len(payload))
     with suppress(SerdeError, zstd.ZstdError, ValueError, IndexError, AssertionError):
         if is_ros1:
-            payload = bytes(types.ros1_to_cdr(payload, kind))
+            payload = types.ros1_to_cdr(payload, kind)
         elif payload[:4] == _ZSTD_MAGIC:  # compressed message by message; CDR never starts so
             payload = unpacked("zstd", payload)
         message: Any = types.deserialize_cdr(payload, kind)

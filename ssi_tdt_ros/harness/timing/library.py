@@ -42,7 +42,8 @@ def time_api(footage: Footage, settings: Settings, case: str, is_paced: bool = F
         def step() -> None:
             picture = Picture.copy_of(image, depth)  # as the tracker does with a caller's arrays
             if index:
-                update_together(trackers, picture, seconds)
+                for error in update_together(trackers, picture, seconds).values():
+                    raise error  # a failed update is no timing
             else:
                 for tracker, box in zip(trackers, boxes, strict=True):
                     tracker.init(picture, box, seconds)
