@@ -67,6 +67,7 @@ class _Camera:
         self._publish(0)
         spin_for(executor, SETTLE_SECONDS)
         if self._case != IDLE:
+            self._await_first_answer()
             target, other = self._footage.first_boxes
             InitClient(self._node, executor, "tracker").start(target)
             if self._case == "two targets":
@@ -77,6 +78,13 @@ class _Camera:
             self._publish(index)
             spin_for(executor, max(began + index / RATE - time.monotonic(), 0.5 / RATE))
         return (_cpu_ms(pid) - before) / (len(self._answers) or count - 1)
+
+    def _await_first_answer(self) -> None:
+        """A busy node may miss the first frame, and would then refuse the box."""
+        deadline = time.monotonic() + START_UP_SECONDS
+        while not self._answers and time.monotonic() < deadline:
+            self._publish(0)
+            spin_for(self._executor, SETTLE_SECONDS)
 
     def _publish(self, index: int) -> None:
         footage, header = self._footage, MESSAGES.header(stamp_of(index), "camera")
