@@ -4,9 +4,9 @@ import sys
 
 from common import answers, cv2, np
 
+from ssi_tdt_ros.interface.drawing import annotate
 from ssi_tdt_ros.scenes.clips import CLIPS
 from ssi_tdt_ros.tracking import Tracker
-from ssi_tdt_ros.tracking.drawing import annotate
 
 SHOWN = (15, 82, 115, 290)
 

@@ -7,10 +7,10 @@ from typing import Any
 import cv2
 
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.interface.drawing import shrunk
 from ssi_tdt_ros.tracking import Box
-from ssi_tdt_ros.tracking.drawing import shrunk
 from ssi_tdt_ros.tracking.estimate import MIN_SIDE
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 
 _SCREEN_SHARE, _BARS = 0.9, 100  # pixels
 

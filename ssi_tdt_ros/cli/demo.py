@@ -17,6 +17,7 @@ from ssi_tdt_ros.evaluation.scores import scores
 from ssi_tdt_ros.evaluation.sequences import LabelledSequence
 from ssi_tdt_ros.evaluation.trials import Plan, evaluate
 from ssi_tdt_ros.harness.isolation import isolate, new_namespace, running
+from ssi_tdt_ros.interface.drawing import WHITE, annotate, draw_box
 from ssi_tdt_ros.nodes.entry import ros_node
 from ssi_tdt_ros.recordings.detections import Detected, Detector
 from ssi_tdt_ros.recordings.frames import readable, regular_stamp
@@ -29,7 +30,6 @@ from ssi_tdt_ros.scenes.clips import CLIPS
 from ssi_tdt_ros.scenes.detector import detect
 from ssi_tdt_ros.scenes.world import FRAME_SECONDS, World
 from ssi_tdt_ros.tracking import Box, Estimate, State
-from ssi_tdt_ros.tracking.drawing import WHITE, annotate, draw_box
 from ssi_tdt_ros.tracking.estimate import clipped_box
 from ssi_tdt_ros.tracking.timeline import DEFAULT_FPS
 

@@ -20,6 +20,8 @@ from ssi_tdt_ros.evaluation.makers import seeded
 from ssi_tdt_ros.evaluation.progress import progress
 from ssi_tdt_ros.evaluation.running import Timeout, track_frames
 from ssi_tdt_ros.evaluation.track_report import TrackReport
+from ssi_tdt_ros.interface.drawing import annotate, displayable
+from ssi_tdt_ros.interface.messages import Target
 from ssi_tdt_ros.recordings.detections import Detected, Detector, detector_in
 from ssi_tdt_ros.recordings.frames import CutOffError, Frame, Recording
 from ssi_tdt_ros.recordings.outputs import check_outputs, finished, write_text
@@ -27,10 +29,8 @@ from ssi_tdt_ros.recordings.results import ENDED, CsvWriter, Result
 from ssi_tdt_ros.recordings.sensors import Sensors
 from ssi_tdt_ros.runtime.placing import Placement, Placer
 from ssi_tdt_ros.tracking import Box
-from ssi_tdt_ros.tracking.drawing import annotate, displayable
 from ssi_tdt_ros.tracking.estimate import box_text, clipped_box
-from ssi_tdt_ros.tracking.messages import Target
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.version import VERSION
 
 _log = logging.getLogger(__name__)

@@ -8,7 +8,7 @@ from ssi_tdt_ros.evaluation.labels.truth import DOUBTFUL, DRAWN, FILLED
 from ssi_tdt_ros.evaluation.retracing import Frames, retraced
 from ssi_tdt_ros.evaluation.verdict import suspicions
 from ssi_tdt_ros.tracking import Box, Estimate, Settings, State
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 
 AGREE = 0.3  # IoU
 

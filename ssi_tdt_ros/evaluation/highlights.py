@@ -11,9 +11,9 @@ from ssi_tdt_ros.evaluation.labels.truth import Labels
 from ssi_tdt_ros.evaluation.page import Thumbnail, thumbnail
 from ssi_tdt_ros.evaluation.scores import ON_TARGET
 from ssi_tdt_ros.evaluation.stretches import Stretches
+from ssi_tdt_ros.interface.drawing import OTHER_COLOUR, STATE_COLOURS, WHITE, Colour
 from ssi_tdt_ros.recordings.frames import Frame
 from ssi_tdt_ros.tracking import Box, Estimate
-from ssi_tdt_ros.tracking.drawing import OTHER_COLOUR, STATE_COLOURS, WHITE, Colour
 from ssi_tdt_ros.tracking.pose import Pose
 
 

@@ -12,7 +12,7 @@ from ssi_tdt_ros.evaluation.labels.truth import DOUBTFUL, DRAWN
 from ssi_tdt_ros.recordings.spool import Reel
 from ssi_tdt_ros.tracking import Box, Settings
 from ssi_tdt_ros.tracking.estimate import clipped_box
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 
 
 class _OvertakenError(Exception):

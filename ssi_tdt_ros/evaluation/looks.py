@@ -11,8 +11,8 @@ from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.evaluation.retracing import Frames
 from ssi_tdt_ros.tracking import Estimate
 from ssi_tdt_ros.tracking.candidates.dense import DenseSearch
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.parameters import Parameters
-from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 
 INTERVAL, LONGEST = 0.1, 0.6  # seconds between looks, and that one may stand for

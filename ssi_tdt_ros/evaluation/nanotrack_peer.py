@@ -6,10 +6,10 @@ import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.interface.drawing import displayable
 from ssi_tdt_ros.tracking import Box, Estimate, State
 from ssi_tdt_ros.tracking.candidates.nanotrack import EXEMPLAR, PLACES, context, load_network
-from ssi_tdt_ros.tracking.drawing import displayable
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 
 WINDOW_INFLUENCE, PENALTY, SIZE_RATE = 0.455, 0.138, 0.348

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import cv2
 
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.interface.drawing import Colour, draw_box, shrunk
 from ssi_tdt_ros.tracking import Box
-from ssi_tdt_ros.tracking.drawing import Colour, draw_box, shrunk
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 
 THUMBNAIL_WIDTH = 300
 

@@ -10,8 +10,8 @@ from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.nanotrack_peer import NanoTrack
 from ssi_tdt_ros.evaluation.running import AnyTracker
+from ssi_tdt_ros.interface.drawing import displayable
 from ssi_tdt_ros.tracking import Box, Estimate, State
-from ssi_tdt_ros.tracking.drawing import displayable
 
 PEERS = {
     "csrt": "TrackerCSRT_create",

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from ssi_tdt_ros.evaluation.makers import seeded
 from ssi_tdt_ros.tracking import Box, Estimate, Settings
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 
 
 class Frames(Protocol):

@@ -17,8 +17,8 @@ from ssi_tdt_ros.recordings.frames import Frame, Omissions
 from ssi_tdt_ros.recordings.results import ENDED, Result
 from ssi_tdt_ros.recordings.sensors import Sensors
 from ssi_tdt_ros.tracking import Estimate, State, Tracker
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.lost_time import LostTime
-from ssi_tdt_ros.tracking.picture import Picture
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")

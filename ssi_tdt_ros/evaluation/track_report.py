@@ -14,11 +14,11 @@ from ssi_tdt_ros.evaluation.labels.truth import nearest_frames
 from ssi_tdt_ros.evaluation.page import Facts, Heading, Part, Table, Text, page, thumbnail
 from ssi_tdt_ros.evaluation.progress import progress
 from ssi_tdt_ros.evaluation.verdict import Suspicion, suspicions
+from ssi_tdt_ros.interface.drawing import STATE_COLOURS
 from ssi_tdt_ros.recordings.frames import Frame
 from ssi_tdt_ros.recordings.spool import Reel
 from ssi_tdt_ros.tracking import Estimate, Settings, State
-from ssi_tdt_ros.tracking.drawing import STATE_COLOURS
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 
 INTERVAL_PICTURES = 12
 MAX_LOSS_PICTURES = 300

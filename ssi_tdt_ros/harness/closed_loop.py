@@ -7,6 +7,7 @@ from typing import Any
 from scipy.spatial.transform import Rotation
 
 from ssi_tdt_ros.evaluation.following import FollowingScore
+from ssi_tdt_ros.interface.messages import Target
 from ssi_tdt_ros.recordings.message_types import CAMERA_INFO, MESSAGES, TRANSFORMS, blank
 from ssi_tdt_ros.runtime.aiming import aim_at
 from ssi_tdt_ros.runtime.options import FollowerOptions, TrackerOptions
@@ -15,9 +16,8 @@ from ssi_tdt_ros.runtime.steering import Steering
 from ssi_tdt_ros.scenes.world import CAMERA_MATRIX, FRAME_SECONDS, SIZE, World
 from ssi_tdt_ros.tracking import Tracker
 from ssi_tdt_ros.tracking.appearance.depth import depth_in
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.history import History
-from ssi_tdt_ros.tracking.messages import Target
-from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 
 ARRIVED_WITHIN = 0.3  # metres of the set distance

@@ -10,13 +10,13 @@ from std_msgs.msg import Header
 
 from ssi_tdt_ros.camera.messages import nanoseconds
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.interface.messages import estimate_of
 from ssi_tdt_ros.msg import Track
 from ssi_tdt_ros.nodes.client import InitClient, spin_for, spin_until
 from ssi_tdt_ros.nodes.outputs import image_message
 from ssi_tdt_ros.runtime.steering import Command
 from ssi_tdt_ros.scenes.world import CAMERA_MATRIX, FRAME_SECONDS, SIZE, View, World
 from ssi_tdt_ros.tracking import Estimate
-from ssi_tdt_ros.tracking.messages import estimate_of
 
 START_UP_SECONDS = 60.0
 

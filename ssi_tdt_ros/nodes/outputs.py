@@ -17,10 +17,10 @@ from vision_msgs.msg import Detection2DArray
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.encodings import encoding_of
 from ssi_tdt_ros.camera.messages import nanoseconds
+from ssi_tdt_ros.interface.messages import Messages
 from ssi_tdt_ros.msg import Track, TrackArray
 from ssi_tdt_ros.runtime.placing import MotionFilter, Placement
 from ssi_tdt_ros.runtime.session import Answer
-from ssi_tdt_ros.tracking.messages import Messages
 
 UNKNOWN_VARIANCE = 1e6  # of the orientation: the target is a point
 

@@ -12,6 +12,7 @@ from vision_msgs.msg import Detection2DArray
 
 from ssi_tdt_ros.camera.messages import nanoseconds
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.interface.messages import DETECTIONS, POSE, TRACK
 from ssi_tdt_ros.msg import Track
 from ssi_tdt_ros.nodes.client import ANSWER_SECONDS, InitClient, spin_for, spin_until
 from ssi_tdt_ros.nodes.companions import ORDER_SECONDS, Companions, names_of
@@ -19,7 +20,6 @@ from ssi_tdt_ros.nodes.outputs import MESSAGES, image_message, message_type
 from ssi_tdt_ros.recordings.detections import Detected
 from ssi_tdt_ros.recordings.frames import Frame, Recording, readable
 from ssi_tdt_ros.tracking import Box
-from ssi_tdt_ros.tracking.messages import DETECTIONS, POSE, TRACK
 
 if TYPE_CHECKING:
     from ssi_tdt_ros.recordings.bag_writer import BagWriter

@@ -16,13 +16,13 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.interface.drawing import displayable, draw_estimate, draw_other, scaled, shrunk
 from ssi_tdt_ros.nodes.outputs import image_message, xyz
 from ssi_tdt_ros.runtime.history import picture_of
 from ssi_tdt_ros.runtime.options import TrackerOptions
 from ssi_tdt_ros.runtime.placing import Placement
 from ssi_tdt_ros.runtime.session import Answer
-from ssi_tdt_ros.tracking.drawing import displayable, draw_estimate, draw_other, scaled, shrunk
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 
 JPEG_QUALITY = 70
 MARKER_SIZE, MARKER_NANOSECONDS = 0.3, 500_000_000  # metres; its life, should the node stop

@@ -16,11 +16,11 @@ from rosbags.serde import SerdeError
 
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.files import read_bytes
+from ssi_tdt_ros.interface.messages import DETECTIONS
 from ssi_tdt_ros.recordings.frames import CutOffError, visible_files
 from ssi_tdt_ros.recordings.mcap_salvage import is_cut_off, salvage
 from ssi_tdt_ros.recordings.message_types import FOXGLOVE_VIDEO, TRANSFORMS, ros2_types
 from ssi_tdt_ros.recordings.unpacking import TooLargeError, check_length, unpacked, zstd
-from ssi_tdt_ros.tracking.messages import DETECTIONS
 
 MAX_METADATA_MEGABYTES = 5
 

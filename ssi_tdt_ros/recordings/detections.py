@@ -12,10 +12,10 @@ from ssi_tdt_ros.camera.detections import checked_rows, rows_of
 from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.files import read_text
+from ssi_tdt_ros.interface.messages import DETECTIONS, TRACK
 from ssi_tdt_ros.recordings.frames import CutOffError, Frame, Offer, Recording
 from ssi_tdt_ros.recordings.opening import is_bag, open_bag
 from ssi_tdt_ros.recordings.table import MAX_MEGABYTES, parse_table
-from ssi_tdt_ros.tracking.messages import DETECTIONS, TRACK
 
 SLACK = 1_000_000  # nanoseconds by which a stamp may have been rounded
 _COLUMNS = (

@@ -18,7 +18,7 @@ from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.messages import NANOSECONDS
 from ssi_tdt_ros.camera.pixels import Pixels
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.timeline import Timeline
 
 # Of each role's messages in skipped frames, the newest so many still bear on the next.

@@ -10,7 +10,7 @@ from rosbags.interfaces import Nodetype
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
-from ssi_tdt_ros.tracking.messages import DETECTIONS, TRACK, Messages
+from ssi_tdt_ros.interface.messages import DETECTIONS, TRACK, Messages
 
 IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 FOXGLOVE_VIDEO = "foxglove_msgs/msg/CompressedVideo"

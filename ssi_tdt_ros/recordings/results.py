@@ -7,10 +7,10 @@ from typing import IO, NamedTuple
 
 from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.interface.messages import TRACK, estimate_of
 from ssi_tdt_ros.recordings.opening import is_bag, open_bag
 from ssi_tdt_ros.recordings.table import Row, read_table
 from ssi_tdt_ros.tracking import Box, Estimate, State
-from ssi_tdt_ros.tracking.messages import TRACK, estimate_of
 
 COLUMNS = ("frame", "stamp", "x", "y", "w", "h", "confidence", "state")
 PLACE_COLUMNS = ("bearing", "range", "pose_x", "pose_y", "pose_z")

@@ -9,8 +9,8 @@ from typing import Any
 from ssi_tdt_ros.camera.images import image_size, is_compressed, pixels_of
 from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.history import MAX_FRAMES, TOLERANCE, History, Past
-from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.timeline import NOMINAL_STEP, Timeline
 
 WANTED_SPAN = 1.05  # seconds: a detector may be a second late

@@ -11,14 +11,14 @@ import numpy as np
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.images import decode_image, image_size, pixels_of
 from ssi_tdt_ros.errors import InputError, cause_of
+from ssi_tdt_ros.interface.messages import Target
+from ssi_tdt_ros.interface.pointing import box_around, detection_at
 from ssi_tdt_ros.runtime.history import MessageHistory, picture_of
 from ssi_tdt_ros.tracking import Estimate, Settings, State, Tracker
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.group import update_together
 from ssi_tdt_ros.tracking.lost_time import MAX_COUNTED_STEP, LostTime
 from ssi_tdt_ros.tracking.management.fellows import SAME_THING_ABOVE
-from ssi_tdt_ros.tracking.messages import Target
-from ssi_tdt_ros.tracking.picture import Picture
-from ssi_tdt_ros.tracking.pointing import box_around, detection_at
 
 MAX_TARGETS = 16
 MAX_LABEL_CHARACTERS = 256

@@ -8,11 +8,11 @@ from ssi_tdt_ros.tracking.appearance.reference import MAX_DISTANCE, Snapshot
 from ssi_tdt_ros.tracking.candidates.box_model import BoxModel
 from ssi_tdt_ros.tracking.candidates.match import Match
 from ssi_tdt_ros.tracking.evidence import Evidence
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.management.detections import Verdict
 from ssi_tdt_ros.tracking.management.motion import Motion
 from ssi_tdt_ros.tracking.management.neighbours import Neighbours
 from ssi_tdt_ros.tracking.parameters import Parameters
-from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.rates import ramp
 
 UNMEASURED_STOP = 0.2  # what is held against a match whose motion is not known

@@ -5,12 +5,12 @@ from ssi_tdt_ros.tracking.appearance.outline import outline_misfit
 from ssi_tdt_ros.tracking.candidates.box_model import BoxModel
 from ssi_tdt_ros.tracking.candidates.flow import LocalFlow
 from ssi_tdt_ros.tracking.candidates.window import Window
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.management.extent import Extent
 from ssi_tdt_ros.tracking.management.manager import TrackManager
 from ssi_tdt_ros.tracking.management.modes import Shape
 from ssi_tdt_ros.tracking.management.motion import Motion
 from ssi_tdt_ros.tracking.parameters import Parameters
-from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.rates import ramp, share
 

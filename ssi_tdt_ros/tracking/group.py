@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import combinations
 
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.management.fellows import SAME_THING_ABOVE
-from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.tracker import Tracker
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 
 MAX_FRAMES = 300
 TOLERANCE = 0.001  # seconds: a stamp that went through a float still finds its frame

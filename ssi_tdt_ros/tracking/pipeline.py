@@ -7,7 +7,6 @@ from dataclasses import replace
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.tracking.appearance.figure import FigureGround
 from ssi_tdt_ros.tracking.appearance.model import AppearanceModel
-from ssi_tdt_ros.tracking.camera_motion import CameraMotion
 from ssi_tdt_ros.tracking.candidates.candidate import Candidate, Situation, Source
 from ssi_tdt_ros.tracking.candidates.dense import DenseSearch
 from ssi_tdt_ros.tracking.candidates.match import Match, Search
@@ -18,6 +17,8 @@ from ssi_tdt_ros.tracking.estimate import Box, Estimate
 from ssi_tdt_ros.tracking.evidence import Evidence
 from ssi_tdt_ros.tracking.examiner import Examiner, by_old_look
 from ssi_tdt_ros.tracking.fitter import Fitter
+from ssi_tdt_ros.tracking.frame.camera_motion import CameraMotion
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.management.detections import Detections, Verdict
 from ssi_tdt_ros.tracking.management.extent import adjusted, misfit
 from ssi_tdt_ros.tracking.management.fellows import Fellow, among_fellows
@@ -27,7 +28,6 @@ from ssi_tdt_ros.tracking.management.motion import Motion
 from ssi_tdt_ros.tracking.management.neighbours import Neighbours
 from ssi_tdt_ros.tracking.management.trail import Moment, Trail
 from ssi_tdt_ros.tracking.parameters import Parameters
-from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.settings import Settings
 from ssi_tdt_ros.tracking.timeline import DEFAULT_FPS

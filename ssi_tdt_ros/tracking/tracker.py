@@ -12,10 +12,10 @@ from ssi_tdt_ros.camera.detections import checked_rows
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.tracking.candidates.nanotrack import load_network
 from ssi_tdt_ros.tracking.estimate import Box, Estimate, State, clipped_box
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.history import TOLERANCE, History, Past
 from ssi_tdt_ros.tracking.management.fellows import Fellow
 from ssi_tdt_ros.tracking.parameters import Parameters, parameters_of
-from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pipeline import Pipeline, StageEnded
 from ssi_tdt_ros.tracking.settings import Settings
 from ssi_tdt_ros.tracking.timeline import DEFAULT_FPS

@@ -10,7 +10,7 @@ from helpers import EPOCH, compressed, header, raw
 from ssi_tdt_ros.camera.locator import Locator
 from ssi_tdt_ros.tracking import Box
 from ssi_tdt_ros.tracking.appearance.depth import depth_in
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 
 K = np.array([[500.0, 0, 319.5], [0, 500, 239.5], [0, 0, 1]])

@@ -10,7 +10,7 @@ from ssi_tdt_ros.camera.images import pixels_of
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.harness.timing.footage import LARGE, LARGEST, Footage
 from ssi_tdt_ros.tracking import State, Tracker
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 
 FOOTAGE = Footage((2048, 1152), 1)

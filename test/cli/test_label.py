@@ -14,7 +14,7 @@ from ssi_tdt_ros.harness.isolation import running
 from ssi_tdt_ros.recordings.opening import open_recording
 from ssi_tdt_ros.recordings.spool import Reel
 from ssi_tdt_ros.tracking import Box, Settings
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 
 IMAGES, LABELS = clip("walk", 24)
 

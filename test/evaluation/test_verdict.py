@@ -11,7 +11,7 @@ from ssi_tdt_ros.evaluation.verdict import suspicions
 from ssi_tdt_ros.recordings.frames import Frame
 from ssi_tdt_ros.scenes.clips import CLIPS, Clip
 from ssi_tdt_ros.tracking import Box, Estimate, Settings, State
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 
 
 class Film:

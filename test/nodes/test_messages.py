@@ -10,10 +10,10 @@ from vision_msgs.msg import Detection2DArray
 
 from ssi_tdt_ros.camera.images import decode_image
 from ssi_tdt_ros.camera.locator import Location
+from ssi_tdt_ros.interface.messages import Target
 from ssi_tdt_ros.nodes.outputs import image_message
 from ssi_tdt_ros.recordings.message_types import MESSAGES, TRACK, ros2_types
 from ssi_tdt_ros.tracking import Box, Estimate, State
-from ssi_tdt_ros.tracking.messages import Target
 
 
 @pytest.mark.parametrize(

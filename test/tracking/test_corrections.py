@@ -10,8 +10,8 @@ from ssi_tdt_ros.evaluation.scores import scores
 from ssi_tdt_ros.scenes.clips import CLIPS
 from ssi_tdt_ros.scenes.painting import backdrop, figure, paste
 from ssi_tdt_ros.tracking import Box, Settings, State, Tracker
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.history import Past
-from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.settings import PRESETS
 
 IMAGES, LABELS = clip("walk")

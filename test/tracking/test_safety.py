@@ -11,10 +11,10 @@ from ssi_tdt_ros.scenes.covers import SIDES, faded, slid_over
 from ssi_tdt_ros.scenes.painting import backdrop, figure, paste, pillar, with_noise
 from ssi_tdt_ros.tracking import Box, Settings, State, Tracker
 from ssi_tdt_ros.tracking.appearance.model import AppearanceModel
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.management.modes import Mode
 from ssi_tdt_ros.tracking.management.neighbours import Neighbour, Neighbours
 from ssi_tdt_ros.tracking.parameters import Parameters
-from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pipeline import Pipeline
 from ssi_tdt_ros.tracking.pose import Pose
 

@@ -10,8 +10,8 @@ import cv2
 from ssi_tdt_ros.camera.images import pixels_of
 from ssi_tdt_ros.harness.timing.footage import DETECTION_EVERY, RATE, Footage, Timing
 from ssi_tdt_ros.tracking import Settings, Tracker
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.group import update_together
-from ssi_tdt_ros.tracking.picture import Picture
 
 # One of each kind that is read in its own way.
 DECODED = ("rgb8", "bgra8", "mono8", "mono16", "rgb16", "yuyv", "nv12", "nv24", "bayer_rggb8",

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 
 KEPT = 10

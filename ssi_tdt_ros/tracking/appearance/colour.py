@@ -5,7 +5,7 @@ import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.loops.layout import COLOUR_BINS as BINS
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 
 BACKGROUND_WEIGHT = 1.2  # a colour as common around the box as in it is rather the background's

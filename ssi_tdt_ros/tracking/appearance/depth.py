@@ -9,8 +9,8 @@ import numpy as np
 from ssi_tdt_ros.arrays import Array, median, quantiles
 from ssi_tdt_ros.tracking.appearance.bodies import Bodies, Segment, segments_around
 from ssi_tdt_ros.tracking.candidates.candidate import Candidate, Situation
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.parameters import Parameters
-from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.rates import ramp, share
 

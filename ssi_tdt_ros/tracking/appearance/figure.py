@@ -11,8 +11,8 @@ import numpy as np
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.loops.layout import CELL
 from ssi_tdt_ros.tracking.appearance.grid import Grid
+from ssi_tdt_ros.tracking.frame.picture import inverse
 from ssi_tdt_ros.tracking.parameters import Parameters
-from ssi_tdt_ros.tracking.picture import inverse
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.rates import ramp, share
 

@@ -14,8 +14,8 @@ from ssi_tdt_ros.tracking.appearance.reference import Reference, Snapshot
 from ssi_tdt_ros.tracking.appearance.unlabelled import UnlabelledSamples
 from ssi_tdt_ros.tracking.candidates.candidate import Candidate
 from ssi_tdt_ros.tracking.candidates.match import Match, Query, Search
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.parameters import Parameters
-from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.rates import ramp, share
 

@@ -12,10 +12,10 @@ import numpy as np
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.tracking.candidates.candidate import Candidate, Situation
 from ssi_tdt_ros.tracking.candidates.nanotrack import EXEMPLAR, load_network
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.management.extent import misfit
 from ssi_tdt_ros.tracking.management.tracklets import overlaps
 from ssi_tdt_ros.tracking.parameters import Parameters
-from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.rates import ramp
 

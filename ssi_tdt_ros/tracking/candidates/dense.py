@@ -20,8 +20,8 @@ from ssi_tdt_ros.tracking.candidates.candidate import Candidate
 from ssi_tdt_ros.tracking.candidates.correlation import best_elsewhere, peaks, summit, vertex
 from ssi_tdt_ros.tracking.candidates.match import Match, Query
 from ssi_tdt_ros.tracking.candidates.window import Window
+from ssi_tdt_ros.tracking.frame.picture import Picture, window_to_frame
 from ssi_tdt_ros.tracking.parameters import Parameters
-from ssi_tdt_ros.tracking.picture import Picture, window_to_frame
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.rates import ramp, share
 

@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.tracking.frame.picture import Picture, inverse, window_to_frame
 from ssi_tdt_ros.tracking.parameters import Parameters
-from ssi_tdt_ros.tracking.picture import Picture, inverse, window_to_frame
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.rates import ramp, share
 

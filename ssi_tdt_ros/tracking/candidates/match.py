@@ -9,7 +9,7 @@ from ssi_tdt_ros.tracking.appearance.depth import TargetDepth
 from ssi_tdt_ros.tracking.appearance.figure import FigureGround
 from ssi_tdt_ros.tracking.candidates.candidate import Candidate
 from ssi_tdt_ros.tracking.candidates.window import Window
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.errors import BESIDE_ROS, InputError
 from ssi_tdt_ros.files import read_bytes
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 
 CROP, EXEMPLAR, STRIDE, PLACES = 255, 127, 16, 15  # pixels, but for the last

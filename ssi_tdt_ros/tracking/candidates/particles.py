@@ -14,8 +14,8 @@ from ssi_tdt_ros.tracking.appearance.grid import quarter_blocks
 from ssi_tdt_ros.tracking.appearance.template import Template
 from ssi_tdt_ros.tracking.candidates.candidate import Candidate
 from ssi_tdt_ros.tracking.candidates.match import Match, Query
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.parameters import Parameters
-from ssi_tdt_ros.tracking.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 
 SIDE = 32

@@ -11,7 +11,7 @@ from ssi_tdt_ros.tracking.appearance.figure import Figure
 from ssi_tdt_ros.tracking.appearance.grid import Grid
 from ssi_tdt_ros.tracking.appearance.signature import Signature
 from ssi_tdt_ros.tracking.candidates.correlation import correlate
-from ssi_tdt_ros.tracking.picture import inverse, window_to_frame
+from ssi_tdt_ros.tracking.frame.picture import inverse, window_to_frame
 from ssi_tdt_ros.tracking.pose import Pose
 
 Place = tuple[int, int]  # a sample's first row and column

@@ -7,10 +7,10 @@ import numpy as np
 
 from ssi_tdt_ros.arrays import Array, median, quantiles
 from ssi_tdt_ros.tracking.estimate import Box
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
+from ssi_tdt_ros.tracking.frame.thumbnail import Thumbnail
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.rates import share
-from ssi_tdt_ros.tracking.thumbnail import Thumbnail
 
 EXPOSURE_JUMP = 0.15  # log of the brightness ratio between two frames
 EXPOSURE_MEMORY = 3.3  # seconds: the models learn the new exposure as its correction fades

@@ -8,9 +8,9 @@ import numpy as np
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.pixels import Pixels
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.tracking.drawing import displayable
+from ssi_tdt_ros.interface.drawing import displayable
 from ssi_tdt_ros.tracking.estimate import Box
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 
 SEARCHED, SMALLEST = 0.7, 0.08  # of the image's shorter side

@@ -7,7 +7,7 @@ import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.tracking.estimate import Box, Estimate, State
-from ssi_tdt_ros.tracking.picture import Picture
+from ssi_tdt_ros.tracking.frame.picture import Picture
 
 Colour = tuple[int, int, int]
 

@@ -12,8 +12,8 @@ from ssi_tdt_ros.camera.depth import check_depth, in_metres
 from ssi_tdt_ros.camera.messages import check_size
 from ssi_tdt_ros.camera.pixels import Pixels, scaled
 from ssi_tdt_ros.errors import InputError
+from ssi_tdt_ros.tracking.frame.thumbnail import Thumbnail
 from ssi_tdt_ros.tracking.pose import Pose
-from ssi_tdt_ros.tracking.thumbnail import Thumbnail
 
 FINEST_TARGET = 90  # pixels of a target's size that the tracker has a use for
 
