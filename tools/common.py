@@ -11,10 +11,12 @@ import cv2  # noqa: E402
 import numpy as np  # noqa: E402
 
 from ssi_tdt_ros.evaluation.makers import seeded  # noqa: E402
-from ssi_tdt_ros.evaluation.running import answer  # noqa: E402
+from ssi_tdt_ros.evaluation.running import track_frames  # noqa: E402
 from ssi_tdt_ros.evaluation.scores import Run  # noqa: E402
 from ssi_tdt_ros.evaluation.trials import SHIFTS  # noqa: E402
+from ssi_tdt_ros.recordings.frames import Frame  # noqa: E402
 from ssi_tdt_ros.tracking import Settings  # noqa: E402
+from ssi_tdt_ros.tracking.frame.picture import Picture  # noqa: E402
 
 FOREIGN_SECONDS = 5
 RESUMED_FRAMES = 30
@@ -44,8 +46,10 @@ def with_cut(sequence, other, at=90):
 
 def answers(tracker, images, labels, step):
     """The estimate for each frame after the first."""
-    tracker.init(images[0], labels[0], 0.0)
-    return (tracker.update(image, index * step) for index, image in enumerate(images[1:], 1))
+    frames = (Frame.of(i, i * step, Picture.of(image)) for i, image in enumerate(images))
+    return (
+        result.estimate for *_, result in islice(track_frames(tracker, frames, labels[0]), 1, None)
+    )
 
 
 def one_pass(sequence, start, after):
@@ -54,8 +58,9 @@ def one_pass(sequence, start, after):
     labels = sequence.read_labels(recording)
     truth, (first, box) = labels.align(recording.stamps()), labels.first_box()
     box = box + np.array([*SHIFTS[start], 0, 0])
-    for frame in islice(recording.frames(), first, sequence.person and sequence.person.last):
-        results.append(answer(tracker, frame, None, None if results else box))
+    frames = islice(recording.frames(), first, sequence.person and sequence.person.last)
+    for frame, _, result in track_frames(tracker, frames, box):
+        results.append(result)
         after(tracker, frame, truth.boxes[frame.index] if truth.present[frame.index] else None)
     return Run(results, truth[first : first + len(results)])
 

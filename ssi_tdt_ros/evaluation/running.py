@@ -7,9 +7,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.camera.locator import Locator
 from ssi_tdt_ros.camera.messages import NANOSECONDS
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.one_core import use_one_core
@@ -30,24 +32,51 @@ class AnyTracker(Protocol):
     def update(self, image: Array, stamp: float | None = None) -> Estimate: ...
 
 
-def answer(
-    tracker: AnyTracker, frame: Frame, depth: Array | None, box: Iterable[float] | None = None
-) -> Result:
-    """The tracker's answer to a frame, timed. Given a box, it starts there."""
-    image: Any
-    if isinstance(tracker, Tracker):
-        image = frame.picture if depth is None else replace(frame.picture, depth=depth)
-        image = image if box is not None else image.for_target(tracker.target_size)
-    else:
-        image = frame.image
-    began = time.perf_counter()
-    if box is None:
-        offer(tracker, frame)
-        estimate = tracker.update(image, frame.seconds)
-    else:
-        estimate = tracker.init(image, box, frame.seconds)
-        offer(tracker, frame)
-    return Result(frame.index, frame.stamp, estimate, time.perf_counter() - began)
+class Running:
+    """One tracker on its way through a recording. It starts on the first frame that it sees."""
+
+    def __init__(self, tracker: AnyTracker, box: Iterable[float]) -> None:
+        self._tracker, self._box = tracker, box
+        self._last: Result | None = None
+        self.has_answered = False  # the newest frame
+
+    def see(self, frame: Frame, depth: Callable[[], Array | None], omissions: Omissions) -> Result:
+        """Only a first frame that cannot be read is an error."""
+        try:
+            self._last, self.has_answered = self._answer(frame, depth()), True
+        except InputError as error:
+            if self._last is None:
+                raise
+            omissions.note(frame, error)
+            self.offer(frame)
+            box, state = self._last.estimate.box, max(self._last.estimate.state, State.UNCERTAIN)
+            self._last = Result(frame.index, frame.stamp, Estimate(box, 0.0, state))
+            self.has_answered = False
+        return self._last
+
+    def offer(self, frame: Frame) -> None:
+        """The detections that came before this frame. Peers take none."""
+        if isinstance(self._tracker, Tracker):
+            for stamp, rows in frame.offers:
+                late = None if stamp is None else (frame.stamp - stamp) / NANOSECONDS
+                self._tracker.offer(rows, None if late is None else frame.seconds - late)
+
+    def _answer(self, frame: Frame, depth: Array | None) -> Result:
+        image: Any
+        tracker = self._tracker
+        if isinstance(tracker, Tracker):
+            image = frame.picture if depth is None else replace(frame.picture, depth=depth)
+            image = image.for_target(tracker.target_size) if self._last else image
+        else:
+            image = frame.image
+        began = time.perf_counter()
+        if self._last:
+            self.offer(frame)
+            estimate = tracker.update(image, frame.seconds)
+        else:
+            estimate = tracker.init(image, self._box, frame.seconds)
+            self.offer(frame)
+        return Result(frame.index, frame.stamp, estimate, time.perf_counter() - began)
 
 
 class Timeout:
@@ -67,38 +96,19 @@ class Timeout:
         return result if self.ended_on is None else result._replace(estimate=ENDED)
 
 
-def unanswered(frame: Frame, last: Result) -> Result:
-    """For a frame that cannot be read."""
-    state = max(last.estimate.state, State.UNCERTAIN)
-    return Result(frame.index, frame.stamp, Estimate(last.estimate.box, 0.0, state))
-
-
-def offer(tracker: AnyTracker, frame: Frame) -> None:
-    """The detections that came before this frame. Peers take none."""
-    if isinstance(tracker, Tracker):
-        for stamp, rows in frame.offers:
-            when = None if stamp is None else frame.seconds + (stamp - frame.stamp) / NANOSECONDS
-            tracker.offer(rows, when)
-
-
 def track_frames(
-    tracker: AnyTracker, frames: Iterable[Frame], box: Iterable[float], sensors: Sensors
+    tracker: AnyTracker,
+    frames: Iterable[Frame],
+    box: Iterable[float],
+    sensors: Sensors | None = None,
 ) -> Iterator[tuple[Frame, Picture | None, Result]]:
     """A frame that cannot be read has no picture. The first must have one."""
-    result = None
+    running, sensors = Running(tracker, box), sensors or Sensors(Locator())
     with closing(Omissions()) as omissions:
         for frame in frames:
             sensors.take(frame)
-            try:
-                result = answer(tracker, frame, sensors.depth(frame), None if result else box)
-            except InputError as error:
-                if result is None:
-                    raise
-                omissions.note(frame, error)
-                offer(tracker, frame)
-                yield frame, None, (result := unanswered(frame, result))
-            else:
-                yield frame, frame.picture, result
+            result = running.see(frame, partial(sensors.depth, frame), omissions)
+            yield frame, frame.picture if running.has_answered else None, result
 
 
 def _start_worker() -> None:

@@ -17,11 +17,9 @@ from ssi_tdt_ros.evaluation.labels.truth import nearest_frames
 from ssi_tdt_ros.evaluation.peers import Refusal
 from ssi_tdt_ros.evaluation.running import (
     AnyTracker,
+    Running,
     Timeout,
-    answer,
     in_parallel,
-    offer,
-    unanswered,
 )
 from ssi_tdt_ros.evaluation.scores import Run
 from ssi_tdt_ros.evaluation.sequences import LabelledSequence
@@ -64,7 +62,7 @@ class _Trials:
             for path in plan.earlier.values()
         ]
         self._names = [*plan.earlier, *(n for n in plan.trackers for _ in range(plan.starts))]
-        self._trackers: list[AnyTracker] = []
+        self._trackers: list[Running] = []
         self._results: list[list[Result]] = [[] for _ in self._names]
         self._timeouts = [Timeout(plan.lost_timeouts.get(name, 0.0)) for name in self._names]
         self._highlights = Highlights(self._labels, plan.pictures)
@@ -77,9 +75,9 @@ class _Trials:
             known = (each.get(frame.index, NO_ANSWER) for each in self._earlier)
             answers = [Result(frame.index, frame.stamp, estimate) for estimate in known]
             if frame.index == self._first:
-                answers += self._start(frame, depth)
+                answers += self._start(frame, depth, omissions)
             else:
-                answers += self._answers(frame, depth, omissions)
+                answers += [each.see(frame, depth, omissions) for each in self._trackers]
             answers = [end(frame, each) for end, each in zip(self._timeouts, answers, strict=True)]
             firsts: dict[str, Estimate] = {}
             for name, results, result in zip(self._names, self._results, answers, strict=True):
@@ -88,32 +86,25 @@ class _Trials:
             self._highlights.see(frame, firsts)
         else:
             for tracker in self._trackers:
-                offer(tracker, frame)
+                tracker.offer(frame)
 
-    def _start(self, frame: Frame, depth: Callable[[], Array | None]) -> Iterator[Result]:
+    def _start(
+        self, frame: Frame, depth: Callable[[], Array | None], omissions: Omissions
+    ) -> Iterator[Result]:
         if self._plan.trackers or self._sequence.benchmark:
             self._size = frame.picture.size
         for new, start in product(self._plan.trackers.values(), range(self._plan.starts)):
             box, tracker = self._box.copy(), new(start)
             box[:2] += SHIFTS[start * self._plan.shifted]
             try:
-                result = answer(tracker, frame, depth(), box)
+                result = (running := Running(tracker, box)).see(frame, depth, omissions)
             except InputError as error:
                 if isinstance(tracker, Tracker):
                     raise
                 _log.warning("%s: %s; it counts as lost throughout", self._sequence.name, error)
-                result = answer(tracker := Refusal(), frame, None, box)
-            self._trackers.append(tracker)
+                result = (running := Running(Refusal(), box)).see(frame, depth, omissions)
+            self._trackers.append(running)
             yield result
-
-    def _answers(
-        self, frame: Frame, depth: Callable[[], Array | None], omissions: Omissions
-    ) -> list[Result]:
-        try:
-            return [answer(tracker, frame, depth()) for tracker in self._trackers]
-        except InputError as error:
-            omissions.note(frame, error)
-            return [unanswered(frame, each[-1]) for each in self._results[len(self._earlier) :]]
 
     def runs(self, stamps: Sequence[int], is_cut_off: bool) -> Runs:
         labels = self._labels.before(len(stamps)) if is_cut_off else self._labels

@@ -58,6 +58,12 @@ class Frame:
     offers: list[Offer] = field(default_factory=list)
     companions: list[Companion] = field(default_factory=list)
 
+    @classmethod
+    def of(cls, index: int, seconds: float, picture: Picture) -> "Frame":
+        frame = cls(index, round(seconds * NANOSECONDS), lambda: picture.pixels, seconds=seconds)
+        frame.picture = picture
+        return frame
+
     @cached_property
     def picture(self) -> Picture:
         """Decoded on first use, so that skipped frames cost little."""
@@ -81,10 +87,12 @@ class Omissions:
     """Says which frames were left out, without flooding the terminal."""
 
     def __init__(self) -> None:
-        self.count = 0
+        self.count, self._last = 0, -1
 
     def note(self, frame: Frame, error: InputError) -> None:
-        self.count += 1
+        if frame.index == self._last:  # several trackers have met it
+            return
+        self.count, self._last = self.count + 1, frame.index
         if self.count <= MOST_NAMED:
             _log.warning("left out frame %d: %s", frame.index, error)
 
