@@ -64,7 +64,9 @@ def test_a_new_look_is_taken_up_and_the_old_one_kept(after):
     scenery, images, labels = backdrop(0, 480, 270), [], []
     for index in range(190):
         labels.append(Box(60 + 1.8 * index, 90, 36, 90))
-        paste(image := scenery.copy(), figure(5 if 30 <= index < 140 else 0), labels[-1])
+        image = scenery.copy()
+        if not 18 <= index < 30:  # a look that changes in plain view may be followed unaided
+            paste(image, figure(5 if 30 <= index < 140 else 0), labels[-1])
         images.append(image)
     assert not run(images[:130], labels[:130], {}).tracking[-1]
     result = run(images, labels, {30 + after: (labels[30 + after], None)})
