@@ -2,18 +2,18 @@
 
 import sys
 
-from common import answers, cv2, np
+from common import cv2, np
+from episodes import Episode
 
 from ssi_tdt_ros.interface.drawing import annotate
 from ssi_tdt_ros.scenes.clips import CLIPS
-from ssi_tdt_ros.tracking import Tracker
 
 SHOWN = (15, 82, 115, 290)
 
 images, labels = zip(*CLIPS["demo"].frames(), strict=True)
-estimates = list(answers(Tracker(), images, labels, 1 / 30))
+estimates = [each.estimate for each in Episode.of(images, labels).run().results]
 tiles = [
-    np.pad(annotate(images[i], estimates[i - 1]), ((2, 2), (2, 2), (0, 0)), constant_values=255)
+    np.pad(annotate(images[i], estimates[i]), ((2, 2), (2, 2), (0, 0)), constant_values=255)
     for i in SHOWN
 ]
 cv2.imwrite(

@@ -7,8 +7,8 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-import common
-import numpy as np
+import episodes
+from common import np
 
 from ssi_tdt_ros.evaluation.running import in_parallel
 from ssi_tdt_ros.evaluation.scores import is_long_misled, misled
@@ -21,12 +21,11 @@ CLEAN_BELOW = 0.25  # seconds misled
 
 
 def judged(sequence):
+    episode = episodes.whole(sequence)
+    run = episode.run(start=int([*sys.argv, 0][2]))
     with closing(Reel()) as reel:
-
-        def keep(_, frame, __):
+        for frame in episode.frames():
             reel.append(frame.picture, frame.index, frame.stamp, frame.seconds)
-
-        run = common.one_pass(sequence, int([*sys.argv, 0][2]), keep)
         found = suspicions(reel, [each.estimate for each in run.results], Settings())
     is_clean = misled(run) * np.ptp(reel.seconds) < CLEAN_BELOW
     return "misled" if is_long_misled(run) else "clean" if is_clean else "neither", bool(found)

@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.tracking import Settings, Tracker
 from ssi_tdt_ros.tracking.history import History
-from ssi_tdt_ros.tracking.parameters import Parameters, parameters_of
-from ssi_tdt_ros.tracking.pipeline import StageEnded
+from ssi_tdt_ros.tracking.paper import parameters_of
+from ssi_tdt_ros.tracking.parameters import Parameters
+from ssi_tdt_ros.tracking.parts import Parts, StageEnded
 from ssi_tdt_ros.tracking.settings import SEEDS
 
 Values = TypeVar("Values", Settings, Parameters)
@@ -20,17 +21,22 @@ def seeded(
     settings: Settings,
     start: int,
     on_stage: StageEnded | None = None,
-    parameters: Parameters | None = None,
+    parts: Parts | None = None,
 ) -> Tracker:
     """Each start has a seed of its own."""
     settings = replace(settings, seed=(settings.seed + start) % SEEDS)
     # Nothing corrects these runs, and a crowd's would keep hundreds of copies of each frame.
     history = None if on_stage else History(0)
-    return Tracker(settings, on_stage, parameters=parameters, history=history)
+    return Tracker(settings, on_stage, parts=parts, history=history)
 
 
 def changed(settings: Settings, changes: str) -> Callable[[int], Tracker]:
-    """A maker of trackers with "name=value,…" of the settings or the parameters changed."""
+    settings, parts = with_changes(settings, changes)
+    return partial(seeded, settings, parts=parts)
+
+
+def with_changes(settings: Settings, changes: str) -> tuple[Settings, Parts]:
+    """With "name=value,…" of the settings or the parameters changed."""
     given = dict(
         each.partition("=")[::2]
         for each in re.split(r"\s*,\s*", re.sub(r"\s*=\s*", "=", changes.strip()))
@@ -42,7 +48,7 @@ def changed(settings: Settings, changes: str) -> Callable[[int], Tracker]:
             f"there is no setting or parameter {next(iter(given))!r}; expected NAME=VALUE, "
             "such as variant=tdt"
         )
-    return partial(seeded, settings, parameters=parameters)
+    return settings, Parts(parameters)
 
 
 def _with(values: Values, given: dict[str, str]) -> Values:

@@ -18,7 +18,7 @@ from ssi_tdt_ros.one_core import use_one_core
 from ssi_tdt_ros.recordings.frames import Frame, Omissions
 from ssi_tdt_ros.recordings.results import ENDED, Result
 from ssi_tdt_ros.recordings.sensors import Sensors
-from ssi_tdt_ros.tracking import Estimate, State, Tracker
+from ssi_tdt_ros.tracking import Estimate, Reason, State, Tracker
 from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.lost_time import LostTime
 
@@ -50,7 +50,9 @@ class Running:
             omissions.note(frame, error)
             self.offer(frame)
             box, state = self._last.estimate.box, max(self._last.estimate.state, State.UNCERTAIN)
-            self._last = Result(frame.index, frame.stamp, Estimate(box, 0.0, state))
+            self._last = Result(
+                frame.index, frame.stamp, Estimate(box, 0.0, state, reason=Reason.NO_FRAME)
+            )
             self.has_answered = False
         return self._last
 

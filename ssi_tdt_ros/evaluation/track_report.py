@@ -122,5 +122,5 @@ class TrackReport:
     def _picture(self, row: int, prefix: str = "") -> Part:
         estimate = self._run[row]
         when = f"frame {self._reel.indices[row]}, {self._seconds[row]:.2f} s"
-        caption = f"{prefix}{when}: {estimate.state.name} {estimate.confidence:.2f}"
+        caption = f"{prefix}{when}: {estimate.summary}"
         return thumbnail(self._reel[row], [(estimate.box, STATE_COLOURS[estimate.state])], caption)

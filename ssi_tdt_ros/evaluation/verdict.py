@@ -1,28 +1,26 @@
-"""Where a run is probably wrong, with no labels to go by."""
+"""Where a run is probably wrong, with no labels to go by.
 
-import math
+The tracker is asked again, by ways that the run did not take: backwards, and on fewer frames. What
+is the same thing is for its fitted identity to say; here is only how long they must disagree.
+"""
+
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-import numpy as np
-
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.evaluation.highlights import fit
-from ssi_tdt_ros.evaluation.looks import Looks
-from ssi_tdt_ros.evaluation.retracing import Frames, retraced
-from ssi_tdt_ros.evaluation.scores import ON_TARGET, SURE, overlap
-from ssi_tdt_ros.tracking import Estimate, Settings
+from ssi_tdt_ros.evaluation.retracing import Frames, recalled, retraced
+from ssi_tdt_ros.evaluation.scores import LONG_SECONDS, ON_TARGET
+from ssi_tdt_ros.tracking import Estimate, Reason, Settings
 from ssi_tdt_ros.tracking.estimate import MIN_SIDE
+from ssi_tdt_ros.tracking.pipeline import WHOLLY_INSIDE
 
-ASTRAY = 1.2  # seconds for which the backward track does not bear the run out
-SETTLED = 0.3  # seconds: it starts on the surest box of so long
-ON_SCENERY, UNDETECTED = 1.5, 3.0  # seconds from which either is flagged
-# Distances between colour signatures.
-SAME_COLOURS, CHANGED_COLOURS, SUDDEN_COLOURS, OTHER_COLOURS = 0.2, 0.25, 0.3, 0.38
-AT_REST, UNLIKE_FIRST = 0.9, 0.5  # correlations
-SUPPORT, INTRODUCTION = 0.3, 2.0  # IoU; seconds that show whether a detector sees the target
+SETTLED = 0.3  # seconds: a track starts on the surest box of so long
+SECOND_RATE = 12  # frames a second, at least, for the run that is made again
+# A look that it does not know may still be the target's; these say that the box holds nobody.
+_EMPTY = Reason.ON_BACKGROUND, Reason.UNDETECTED
 
 Estimates = Sequence[Estimate]
 
@@ -32,14 +30,6 @@ class Suspicion(NamedTuple):
     last: int
     reason: str
     before: int = 0  # a row where the box was on something else
-
-
-class _Break(NamedTuple):
-    """Tracking backwards from the later row does not reach the box of the earlier."""
-
-    before: int
-    after: int
-    leads_elsewhere: bool  # it holds another thing, and has not just lost its way
 
 
 def suspicions(
@@ -52,33 +42,34 @@ def suspicions(
     """In the order of time. `watched` may show the progress of the slow part."""
     if len(run) < 2:
         return []
-    looks = Looks(frames, run)
     breaks = list(_breaks(frames, run, settings, watched(range(len(run))[::-1])))[::-1]
     found = [
-        *_switches(breaks, frames.seconds, run, looks),
-        *_on_scenery(looks),
-        *_in_other_colours(looks),
-        *_undetected(frames.seconds, run, detections or {}),
+        *_switches(frames, run, settings, breaks),
+        *_disputed(frames, run, settings, detections),
     ]
     return _joined(found)
 
 
+def _is_on(a: Estimate, b: Estimate) -> bool:
+    return fit(a.box, b.box) > ON_TARGET
+
+
 def _breaks(
     frames: Frames, run: Estimates, settings: Settings, rows: Iterable[int]
-) -> Iterator[_Break]:
+) -> Iterator[tuple[int, int]]:
+    """Pairs of rows: tracking backwards from the later one does not reach the earlier one's box."""
     back, agreed, astray = None, 0, 0.0
     for row in rows:
         if back is not None:
             other = next(back)[1]
-            is_on, is_held = fit(other.box, run[row].box) > ON_TARGET, other.is_tracking
-            if run[row].is_tracking and is_on and is_held:
+            if run[row].is_tracking and other.is_tracking and _is_on(other, run[row]):
                 agreed, astray = row, 0.0
             elif run[row].is_tracking:
-                # To be sure of something else says the most, and to doubt the same box the least.
-                weight = 2 if is_held else 0.5 if is_on else 1
-                astray += weight * (frames.seconds[row + 1] - frames.seconds[row])
-            if astray >= ASTRAY:
-                yield _Break(row, agreed, is_held)
+                # The chance that it has not come to the run's thing, and that it is on another.
+                chance = 1 + other.confidence * (-1 if _is_on(other, run[row]) else 1)
+                astray += chance * (frames.seconds[row + 1] - frames.seconds[row])
+            if astray >= LONG_SECONDS:
+                yield row, agreed
                 back = None
         if back is None and _is_good_start(frames, run, row):
             back = retraced(frames, row, run[row].box, range(row)[::-1], settings)
@@ -92,61 +83,65 @@ def _is_good_start(frames: Frames, run: Estimates, row: int) -> bool:
             return False
         earlier -= 1
     is_large = min(estimate.box[2:]) > 1.25 * MIN_SIDE
-    return estimate.is_tracking and is_large and frames[row].share_inside(estimate.box) > 0.8
+    return (
+        estimate.is_tracking and is_large and frames[row].share_inside(estimate.box) > WHOLLY_INSIDE
+    )
 
 
 def _switches(
-    breaks: list[_Break], seconds: Sequence[float], run: Estimates, looks: Looks
+    frames: Frames, run: Estimates, settings: Settings, breaks: list[tuple[int, int]]
 ) -> Iterator[Suspicion]:
-    """The backward track errs too, so a break counts only with a doubt or a change of colours."""
-    switches: list[tuple[int, int, bool]] = []
-    for before, after, leads_elsewhere in breaks:
-        old = looks.colours(seconds[before] - 1, seconds[before])
-        new = looks.colours(seconds[after], seconds[after] + 1)
-        since = bisect_left(seconds, seconds[before] - 0.5)
-        was_doubted = min(each.confidence for each in run[since : after + 2]) < SURE
-        change = math.dist(new, old)
-        if change > SUDDEN_COLOURS or (was_doubted and (leads_elsewhere or change > SAME_COLOURS)):
-            is_back = bool(switches) and math.dist(new, looks.first_colours) < SAME_COLOURS
-            switches.append((before, after, is_back))
-    ends = [*(before for before, _, _ in switches[1:]), len(run) - 1]
-    for (before, after, is_back), end in zip(switches, ends, strict=False):
-        if not is_back:
+    """The backward track errs too. So a break counts only if a tracker that has learnt the run's
+    first second, or the one before the break, does not take up the later box as a return."""
+    ends, seconds = [*(before for before, _ in breaks[1:]), len(run) - 1], frames.seconds
+    is_wrong = False
+
+    def second_from(row: int, last: int) -> range:
+        return range(row, min(bisect_left(seconds, seconds[row] + LONG_SECONDS), last) + 1)
+
+    for (before, after), end in zip(breaks, ends, strict=False):
+        earlier = bisect_left(seconds, seconds[before] - LONG_SECONDS)
+        starts = {0, earlier * (not is_wrong and _is_good_start(frames, run, earlier))}
+        is_wrong = not any(
+            each.is_tracking and _is_on(each, run[row])
+            for start in sorted(starts)
+            for row, each in recalled(
+                frames,
+                run[start].box,
+                second_from(start, before),
+                second_from(after, end),
+                settings,
+            )
+        )
+        if is_wrong:
             last = next(row for row in range(end, after - 1, -1) if run[row].is_tracking)
             yield Suspicion(
                 after, last, "tracked backwards, it does not lead to the earlier box", before
             )
 
 
-def _on_scenery(looks: Looks) -> Iterator[Suspicion]:
-    is_other = (looks.like_first < UNLIKE_FIRST) & (looks.colour_change > CHANGED_COLOURS)
-    if looks.durations[resting := is_other & (looks.stillness > AT_REST)].sum() > ON_SCENERY:
-        first, last = looks.rows[resting][[0, -1]].tolist()
-        yield Suspicion(first, last, "the box rests on something unlike the first one")
-
-
-def _in_other_colours(looks: Looks) -> Iterator[Suspicion]:
-    changed = looks.colour_change > OTHER_COLOURS
-    if looks.durations[changed].sum() > max(1.0, looks.durations.sum() / 2):
-        first, last = looks.rows[changed][[0, -1]].tolist()
-        yield Suspicion(first, last, "its colours are mostly not those of the first box")
-
-
-def _undetected(
-    seconds: Sequence[float], run: Estimates, detections: Mapping[int, Array]
+def _disputed(
+    frames: Frames, run: Estimates, settings: Settings, detections: Mapping[int, Array] | None
 ) -> Iterator[Suspicion]:
-    supported = {
-        row: bool((overlap(np.array([run[row].box]), boxes[:, :4]) > SUPPORT).any())
-        for row, boxes in sorted(detections.items())
-        if run[row].is_tracking
-    }
-    early = [is_on for row, is_on in supported.items() if seconds[row] - seconds[0] < INTRODUCTION]
-    if 2 * sum(early) <= len(early):  # it is no thing that this detector finds
-        return
-    for is_on, group in groupby(supported, supported.get):
-        rows = list(group)
-        if not is_on and len(rows) > 2 and seconds[rows[-1]] - seconds[rows[0]] > UNDETECTED:
-            yield Suspicion(rows[0], rows[-1], "the detector saw the target, but nothing here")
+    seconds = frames.seconds
+    every = max(int((len(run) - 1) / (seconds[len(run) - 1] - seconds[0]) / SECOND_RATE), 1)
+    # A message goes with the nearest frame that is shown.
+    shown = {row - row % every: rows for row, rows in sorted((detections or {}).items())[::-1]}
+
+    def objection(answer: tuple[int, Estimate]) -> str:
+        row, other = answer
+        if run[row].is_tracking and other.is_tracking and not _is_on(other, run[row]):
+            return "tracked again, the target is elsewhere"
+        is_empty = run[row].is_tracking and other.reason in _EMPTY
+        return (
+            f"tracked again, the box is {other.reason.value}" if is_empty and other.reason else ""
+        )
+
+    again = retraced(frames, 0, run[0].box, range(every, len(run), every), settings, shown)
+    for text, answers in groupby(again, objection):
+        rows = [row for row, _ in answers]
+        if text and seconds[rows[-1]] - seconds[rows[0]] > LONG_SECONDS:
+            yield Suspicion(rows[0], min(rows[-1] + every, len(run)) - 1, text)
 
 
 def _joined(found: list[Suspicion]) -> list[Suspicion]:

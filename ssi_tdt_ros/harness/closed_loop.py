@@ -15,9 +15,10 @@ from ssi_tdt_ros.runtime.placing import Placer
 from ssi_tdt_ros.runtime.steering import Steering
 from ssi_tdt_ros.scenes.world import CAMERA_MATRIX, FRAME_SECONDS, SIZE, World
 from ssi_tdt_ros.tracking import Tracker
-from ssi_tdt_ros.tracking.appearance.depth import depth_in
+from ssi_tdt_ros.tracking.depth import depth_in
 from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.history import History
+from ssi_tdt_ros.tracking.parts import Parts
 from ssi_tdt_ros.tracking.pose import Pose
 
 ARRIVED_WITHIN = 0.3  # metres of the set distance
@@ -27,9 +28,11 @@ _HEADER = MESSAGES.header(0, "camera_optical")
 _INFO = replace(blank(CAMERA_INFO), width=SIZE[0], height=SIZE[1], k=CAMERA_MATRIX)
 
 
-def closed_loop(world: World, with_depth: bool = True) -> FollowingScore:
+def closed_loop(
+    world: World, with_depth: bool = True, parts: Parts | None = None
+) -> FollowingScore:
     """Without depth the tracker has colour alone, and the robot the range of what the box holds."""
-    tracker, options = Tracker(history=History(0)), FollowerOptions()
+    tracker, options = Tracker(parts=parts, history=History(0)), FollowerOptions()
     placer, steering, score = Placer("image"), Steering(), FollowingScore()
     placer.locator.info, tracker_options = _INFO, TrackerOptions()
     while not world.finished:

@@ -66,7 +66,7 @@ def draw_estimate(canvas: Array, estimate: Estimate | None, label: str = "") -> 
     colour, text = WHITE, "IDLE"
     if estimate is not None:
         colour = STATE_COLOURS[estimate.state]
-        text = f"{estimate.state.name} {estimate.confidence:.2f} {label}".strip()
+        text = f"{estimate.summary} {label}".strip()
         if estimate.state != State.LOST:
             draw_box(canvas, estimate.box, colour)
     scale = max(0.5, canvas.shape[1] / 1000)

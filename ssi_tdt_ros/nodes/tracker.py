@@ -170,7 +170,12 @@ class TrackerNode:
             self._options.value.frame_timeout,
         )
         level, text = self._health.summary(now, camera, timeout, state, self._ros_now() == 0)
-        values = {"state": state, **self._health.values(now), "range_problem": self._range_problem}
+        values = {
+            "state": state,
+            "reason": self._session.reason,
+            **self._health.values(now),
+            "range_problem": self._range_problem,
+        }
         self._diagnostics.publish(level, text, images.topic, values)
         if level == Level.ERROR or "dropped" in text:
             self._node.get_logger().error(text, throttle_duration_sec=6 * LOG_THROTTLE_SECONDS)

@@ -15,10 +15,10 @@ from ssi_tdt_ros.interface.messages import Target
 from ssi_tdt_ros.interface.pointing import box_around, detection_at
 from ssi_tdt_ros.runtime.history import MessageHistory, picture_of
 from ssi_tdt_ros.tracking import Estimate, Settings, State, Tracker
+from ssi_tdt_ros.tracking.estimate import Reason
 from ssi_tdt_ros.tracking.frame.picture import Picture
-from ssi_tdt_ros.tracking.group import update_together
+from ssi_tdt_ros.tracking.group import on_same_thing, update_together
 from ssi_tdt_ros.tracking.lost_time import MAX_COUNTED_STEP, LostTime
-from ssi_tdt_ros.tracking.management.fellows import SAME_THING_ABOVE
 
 MAX_TARGETS = 16
 MAX_LABEL_CHARACTERS = 256
@@ -73,6 +73,12 @@ class Session:
     @property
     def state_name(self) -> str:
         return self._target(self._selected).estimate.state.name if self._selected else "IDLE"
+
+    @property
+    def reason(self) -> str:
+        """For the selected target's state."""
+        reason = self._target(self._selected).estimate.reason if self._selected else None
+        return reason.value if reason else ""
 
     def start(
         self, box: Iterable[float], label: str = "", stamp: int = 0, image: Any = None
@@ -203,10 +209,8 @@ class Session:
             raise InputError(f"there are {MAX_TARGETS} targets, which is the limit; drop one")
         self._check_camera()
         tracker = self._started(box, stamp, image)
-        new = tracker.as_fellow()
         for number, each in self._followed.items():
-            old = None if number == replacing else each.tracker.as_fellow()
-            if new and old and new.pose.overlap(old.pose) > SAME_THING_ABOVE:
+            if number != replacing and on_same_thing(tracker, each.tracker):
                 raise InputError(f"that box is on track {number} already; select it with ~/select")
         self._followed.pop(replacing, None)
         self._last_id += 1
@@ -231,7 +235,7 @@ class Session:
         followed = self._followed[number]
         estimate = followed.tracker.estimate
         if self._is_silent or followed.has_failed:
-            estimate = Estimate(estimate.box, 0.0, State.LOST)
+            estimate = Estimate(estimate.box, 0.0, State.LOST, reason=Reason.NO_FRAME)
         elif not followed.is_whole:  # its height is not the target's
             estimate = replace(estimate, partly_hidden=True)
         return Target(number, followed.label, estimate)

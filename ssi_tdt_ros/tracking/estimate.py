@@ -19,6 +19,25 @@ class State(enum.IntEnum):
     LOST = 3
 
 
+class Reason(enum.Enum):
+    """Why the state is what it is. The first three may go with TRACKING."""
+
+    IN_VIEW = "in view"
+    LOOK_CHANGED = "look changed"
+    CONTACT = "contact"
+    COVERED = "covered"
+    LEFT_VIEW = "left the view"
+    ON_BACKGROUND = "on the background"
+    UNDETECTED = "undetected"
+    OFF_DEPTH = "at another depth"
+    UNCONFIRMED_RETURN = "unconfirmed return"
+    UNCONFIRMED_CORRECTION = "unconfirmed correction"
+    NEW_VIEW = "new view"
+    OTHER_TARGET = "on another target"
+    CATCHING_UP = "catching up"
+    NO_FRAME = "no frame"
+
+
 class Box(NamedTuple):
     """Pixels from the image's top-left corner."""
 
@@ -35,6 +54,14 @@ class Estimate:
     state: State
     depth: float | None = None  # metres along the optical axis, if depth shows the target itself
     partly_hidden: bool = False
+    reason: Reason | None = None  # stored results and messages have none
+
+    @property
+    def summary(self) -> str:
+        """Such as "UNCERTAIN 0.31 (contact)"."""
+        is_plain = self.reason in (None, Reason.IN_VIEW)
+        why = "" if is_plain or self.reason is None else f" ({self.reason.value})"
+        return f"{self.state.name} {self.confidence:.2f}{why}"
 
     @property
     def is_tracking(self) -> bool:

@@ -4,8 +4,16 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from ssi_tdt_ros.tracking.frame.picture import Picture
-from ssi_tdt_ros.tracking.management.fellows import SAME_THING_ABOVE
+from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.tracker import Tracker
+
+SAME_THING_ABOVE = 0.55  # IoU
+
+
+def on_same_thing(a: Tracker, b: Tracker) -> bool:
+    first, second = a.estimate, b.estimate
+    overlap = Pose.of(first.box).overlap(Pose.of(second.box))
+    return first.is_tracking and second.is_tracking and overlap > SAME_THING_ABOVE
 
 
 def update_together(
@@ -16,15 +24,14 @@ def update_together(
     Returns what any of them raised, which keeps the frame from none of the others.
     """
     failures: dict[Tracker, Exception] = {}
-    fellows = [tracker.as_fellow() for tracker in trackers]
-    for index, tracker in enumerate(trackers):
-        tracker.meet([each for at, each in enumerate(fellows) if each and at != index])
+    held = {each: Pose.of(each.estimate.box) for each in trackers if each.estimate.is_tracking}
+    for tracker in trackers:
+        tracker.meet([pose for other, pose in held.items() if other is not tracker])
         try:
             tracker.update(picture, stamp)
         except Exception as error:
             failures[tracker] = error
-    held = [(fellow, each) for each in trackers if (fellow := each.as_fellow())]
-    for (a, first), (b, second) in combinations(held, 2):
-        if a.pose.overlap(b.pose) > SAME_THING_ABOVE:
-            (second if b.claim <= a.claim else first).give_way()
+    for a, b in combinations(trackers, 2):
+        if on_same_thing(a, b):  # whoever held it keeps it; else whoever is surer
+            min(b, a, key=lambda each: (each in held, each.estimate.confidence)).give_way()
     return failures

@@ -8,8 +8,6 @@ import math
 from dataclasses import dataclass
 
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.tracking.evidence import Evidence
-from ssi_tdt_ros.tracking.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -18,39 +16,42 @@ class Parameters:
     spatial_rank: float = 0.75  # of a sample's rows and columns
     channel_rank: int = 16
     regulariser: float = 0.3
-    ridge: float = 0.1
+    ridge: float = 0.07
     label_width: float = 0.11  # sizes
     hard_negatives: int = 8  # learnt at each update
     update_interval: float = 0.08
     longest_update: float = 0.15  # one frame never counts for more, however slow the camera
-    sample_memory: float = 2.6
-    usual_memory: float = 1.4  # of the usual score, colours, descriptor and motion
+    sample_memory: float = 2.2
+    score_memory: float = 1.75  # of the usual score
     embedding_interval: float = 1.2  # each renewal starts the rounds again
     rounds: int = 1
     similarity_width: float = 0.25  # of the kernel on descriptors
 
     # The search.
-    spread: float = 0.95  # sizes, of the prior around the prediction
-    spread_growth: float = 3.0  # of its square, a second, while the target is hidden
-    colour_mix: float = 1.4  # weights beside the filter's score
-    motion_mix: float = 0.9
-    distance_mix: float = 3.5
-    claim_mix: float = 3.0
-    template_mix: float = 0.5  # in fitting the size
+    spread: float = 0.92  # sizes, of the prior around the prediction
+    spread_growth: float = 2.0  # of its square, a second, while the target is hidden
+    colour_mix: float = 1.7  # weights beside the filter's score
+    motion_mix: float = 0.8
+    template_mix: float = 0.7  # in fitting the size
     shape_colour_mix: float = 1.0
     colour_memory: float = 0.8
-    first_colour_share: float = 0.4
+    first_colour_share: float = 0.32
     scale_step: float = 0.05  # logarithm; also of the aspect
     turn_step: float = 0.1  # radians
-    aspect_memory: float = 5.5  # the box returns to its first aspect,
+    aspect_memory: float = 4.2  # the box returns to its first aspect,
     angle_memory: float = 9.0  # and to upright
     redetection_interval: float = 0.09  # while still TRACKING; otherwise a tile a frame
+    weak_below: float = 0.27  # the score under which a target is searched for as if lost
+    slow_above: float = 0.09  # between frames: it leaves time for a second tile
+    found_above: float = 0.17  # the score of a peak elsewhere, for it to be a candidate
+    proposals: int = 3  # tracks that are tried in one frame
+    light_memory: float = 5.0  # for which a change of light is undone
 
     # A target in plain view.
     plain_above: float = 0.7  # score
     plain_within: float = 0.15  # box sides from the prediction
     alone_below: float = 0.25  # crowding: among others, every saving cost misled frames
-    survey_interval: float = 0.09  # between wide looks; the frames between get a glance
+    wide_interval: float = 0.09  # between wide windows; the frames between get a narrow one
     plain_update_interval: float = 0.18
 
     # Figure and ground.
@@ -73,35 +74,37 @@ class Parameters:
     flow_interval: float = 0.11  # otherwise
     turn_above: float = 1.0  # radians a second,
     growth_above: float = 1.2  # and logarithms a second, from which the flow is followed in full
-    rigid_above: float = 0.74  # the same share, at which colour and motion have least say on a side
-    outline_mix: float = 1.1
-    outline_rigid: float = 0.4
+    rigid_above: float = 0.74  # the same share, from which a target counts as rigid
+    outline_mix: float = 1.0
     outline_time: float = 0.15
     handover: float = 1.5  # in which the filter's box takes on a correction
 
     # The box model.
-    model_interval: float = 0.11  # a third of that while the match is weak
-    model_above: float = 0.88  # its own chance
-    model_memory: float = 3.0  # for which it vouches
-    model_time: float = 0.6
-    model_rigid: float = 0.55  # the share of its say that it loses on a rigid target
-    dispute_below: float = 0.45  # IoU
-    bridge_below: float = 0.32  # score
-    bridge_distance: float = 0.38
+    model_mix: float = 0.5  # its share of the reported box
+    model_apart_below: float = 0.3  # IoU with a sure box, on which it is then put back
+    model_guess_above: float = 0.25  # its belief, for its box to be reported in doubt
 
     # Corrections.
-    correction_weight: float = 0.3  # against all that was learnt; 1 − this for a new look
+    correction_weight: float = 0.3  # against all that was learnt
+    new_look_weight: float = 0.7
     correction_patience: float = 1.5  # since the target was last seen: it may only be hidden
-    whole_above: float = 0.65  # the fit of its worst part, over that of its best
+    known_above: float = 0.35  # the score,
+    known_within: float = 0.3  # and the distance, of a look that is the target's
 
-    # Neighbours.
-    neighbours: int = 2
+    # Tracks.
+    neighbours: int = 2  # that are followed by a template
     neighbour_above: float = 0.55  # score and motion together
-    apart: float = 0.72  # box sides between centres
     neighbour_match: float = 0.5  # cosine with its template
     neighbour_distance: float = 0.23  # from its descriptor
-    neighbour_patience: float = 1.0  # unseen
-    contact_above: float = 0.28  # overlap
+    apart_across: float = 0.72  # box sides between centres
+    apart_down: float = 0.62
+    track_patience: float = 1.5  # unseen
+    ranged_patience: float = 2.5  # the same where its depth will tell it again
+    competitor_memory: float = 3.0
+    track_memory: float = 0.24  # of a velocity
+    track_drift: float = 0.6  # how fast its reach grows, a second unseen
+    label_time: float = 0.5  # in which a track becomes the target's, or another's
+    unlike_above: float = 0.45  # a distance beyond which more says nothing
     same_kind_below: float = 0.8  # its residual from the target: it is no limb or shadow
     crowd_memory: float = 8.0
 
@@ -113,83 +116,40 @@ class Parameters:
     path_memory: float = 5.0
     top_speed: float = 1.0  # sizes a second, on top of the target's own
     top_growth: float = 0.2  # of the logarithm of its size, a second
-    shrink_leap: float = 3.5  # how many times as much it counts to be too small as too large
-    pause: float = 1.0  # between frames, and five times the last step: the target is let go
+    unbroken_above: float = 0.4  # the score at the prediction, for a new view to be no cut
+    pause: float = 1.0  # between frames, and several times the last step: the target is let go
 
     # Detections.
-    tracklet_patience: float = 0.7  # undetected
-    tracklet_noise: float = 0.13  # sizes
-    tracklet_drift: float = 0.25  # sizes a second
     trust_memory: float = 10.0
-    support_above: float = 0.3  # IoU
-    missed_after: float = 0.3
     deserted_after: float = 1.3
-    miss_patience: float = 3.0  # the logarithm of how unlikely so many misses in a row are
-    label_time: float = 0.5  # in which a tracklet becomes the target's, or another's
     fit_time: float = 0.5
     bias_time: float = 2.0  # the first seconds show how the detector frames the target
 
-    # The manager.
-    hold_above: float = 0.18  # scores
-    learn_above: float = 0.27
-    clear_above: float = 0.6  # nothing hides or has replaced so good a match
-    unmoved_above: float = 0.75  # by the snapshot, for a box that stands
-    steady_below: float = 0.11  # the usual residual
+    # The gallery.
+    usual_memory: float = 1.8  # of the usual look, motion and innovation
+    life_memory: float = 15.0
+    gallery_delay: float = 0.4  # after which it takes in a frame
+    snapshot_interval: float = 0.25  # of travel, between renewals of its old filter
+    view_spacing: float = 0.1  # the distance between the descriptors that it keeps
+    steady_below: float = 0.11  # the usual residual of a steady target
     steady_after: float = 1.6  # in motion
-    tolerance: float = 2.3  # times the usual residual from the mean sample
-    anomaly_below: float = 0.1  # for a frame to be learnt
-    identity: Evidence = Evidence(
-        bias=0.7,
-        labelled_score=2.5,
-        snapshot_score=2.2,
-        distance=-12.0,
-        anomaly=-12.0,
-        crowding=-1.8,
-        distractor=-1.0,
-        outside=-3.0,
-        claimed=-3.0,
-        familiar=-6.0,
-        stopped=-1.2,
-        alone=1.6,
-        carried=1.5,
-        on_path=2.8,
-        leap=-2.0,
-        off_depth=-8.0,
-        undetected=-1.2,
-        deserted=-7.0,
-        stranger=-4.5,
-    )
-    continuity: Evidence = Evidence(
-        bias=1.8,
-        score=3.0,
-        snapshot_score=2.0,
-        distance=-6.0,
-        distractor=-1.5,
-        outside=-3.0,
-        claimed=-8.0,
-        motion=5.0,
-        carried=1.0,
-        stopped=-1.0,
-        off_depth=-6.0,
-    )
-    sure_above: float = 2.0  # logits
-    unchanged_above: float = -1.1
-    enter_above: float = 0.4  # TRACKING ends at 0
-    jump_margin: float = 1.1
-    jump_above: float = -3.3  # the box may go to a poor guess; the state will not
-    base_hazard: float = 0.3  # switches a second
-    contact_hazard: float = 2.2
-    confirmation: float = 0.2  # in which evidence restores the identity
-    youth: float = 0.4  # the first box vouches for the frames of this long
-    youth_leniency: float = 1.5  # logit
-    new_look_after: float = 0.45
-    snapshot_interval: float = 0.25  # of travel
+    tolerance: float = 2.3  # times the usual residual
+
+    # The manager.
+    hold_above: float = 0.15  # the score under which the box coasts
+    enter_above: float = 0.62  # probabilities; TRACKING ends at a half
+    learn_above: float = 0.8
+    sure_above: float = 0.9
+    contact_above: float = 0.38  # overlap
+    clear_above: float = 0.62  # nothing hides or has replaced so good a score
+    unmoved_above: float = 0.75  # the old filter's score, for a box that stands to be learnt
+    trial_time: float = 1.8  # for which a return stays on trial
+    whole_above: float = 0.65  # and the fit of its worst third over that of its best
+    anomalous_above: float = 0.6  # the anomaly from which a frame is not learnt
     lost_after: float = 0.5
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            if isinstance(value, Evidence):
-                continue
             if not math.isfinite(value):
                 raise InputError(f"{name} is {value}; expected a finite number")
             # A weight or a threshold can switch its mechanism off; a time or a width cannot.
@@ -197,37 +157,3 @@ class Parameters:
                 ("_mix", "_above", "_muting", "rounds", "neighbours")
             ):
                 raise InputError(f"{name} is {value}; expected a positive number")
-
-
-# Grey patches have neither colours nor a map of motion, so its confidence goes by score and path.
-PAPER = Parameters(
-    regulariser=1.3,
-    label_width=0.125,
-    hard_negatives=10,
-    update_interval=0.06,
-    sample_memory=5.5,
-    embedding_interval=0.7,
-    rounds=2,
-    plain_above=2.0,  # never: it searches and learns alike on every frame
-    spread=0.75,
-    template_mix=1.5,
-    hold_above=0.15,
-    learn_above=0.2,
-    identity=Evidence(
-        bias=-2.0,
-        labelled_score=5.0,
-        distractor=-1.5,
-        outside=-3.0,
-        on_path=3.0,
-        off_depth=-8.0,
-        undetected=-1.2,
-        deserted=-4.0,
-        stranger=-3.0,
-    ),
-    continuity=Evidence(bias=0.5, score=4.0, outside=-3.0, off_depth=-6.0),
-    unchanged_above=-2.0,
-)
-
-
-def parameters_of(settings: Settings) -> Parameters:
-    return PAPER if settings.preset == "paper" else Parameters()

@@ -1,400 +1,377 @@
 """One target, frame by frame."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ssi_tdt_ros.arrays import Array
-from ssi_tdt_ros.tracking.appearance.figure import FigureGround
-from ssi_tdt_ros.tracking.appearance.model import AppearanceModel
-from ssi_tdt_ros.tracking.candidates.candidate import Candidate, Situation, Source
-from ssi_tdt_ros.tracking.candidates.dense import DenseSearch
-from ssi_tdt_ros.tracking.candidates.match import Match, Search
-from ssi_tdt_ros.tracking.candidates.particles import ParticleSearch
-from ssi_tdt_ros.tracking.candidates.redetection import Redetection
-from ssi_tdt_ros.tracking.candidates.window import Window
-from ssi_tdt_ros.tracking.estimate import Box, Estimate
-from ssi_tdt_ros.tracking.evidence import Evidence
-from ssi_tdt_ros.tracking.examiner import Examiner, by_old_look
+from ssi_tdt_ros.tracking.appearance.model import Appearance
+from ssi_tdt_ros.tracking.appearance.search import Candidate, Cues
+from ssi_tdt_ros.tracking.box_model import BoxModel
+from ssi_tdt_ros.tracking.depth import TargetDepth
+from ssi_tdt_ros.tracking.describer import Describer
+from ssi_tdt_ros.tracking.detections import Detections
+from ssi_tdt_ros.tracking.estimate import Box, Estimate, Reason
+from ssi_tdt_ros.tracking.extent import Extent, adjusted, misfit
 from ssi_tdt_ros.tracking.fitter import Fitter
-from ssi_tdt_ros.tracking.frame.camera_motion import CameraMotion
+from ssi_tdt_ros.tracking.frame.camera import Camera
+from ssi_tdt_ros.tracking.frame.figure import FigureGround
 from ssi_tdt_ros.tracking.frame.picture import Picture
-from ssi_tdt_ros.tracking.management.detections import Detections, Verdict
-from ssi_tdt_ros.tracking.management.extent import adjusted, misfit
-from ssi_tdt_ros.tracking.management.fellows import Fellow, among_fellows
-from ssi_tdt_ros.tracking.management.manager import TrackManager
-from ssi_tdt_ros.tracking.management.modes import Learning, Mode
-from ssi_tdt_ros.tracking.management.motion import Motion
-from ssi_tdt_ros.tracking.management.neighbours import Neighbours
-from ssi_tdt_ros.tracking.management.trail import Moment, Trail
-from ssi_tdt_ros.tracking.parameters import Parameters
+from ssi_tdt_ros.tracking.identity import Identity
+from ssi_tdt_ros.tracking.manager import Decision, Manager, Mode
+from ssi_tdt_ros.tracking.motion import Motion
+from ssi_tdt_ros.tracking.neighbours import Neighbours
+from ssi_tdt_ros.tracking.parts import Parts, Step
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.settings import Settings
+from ssi_tdt_ros.tracking.sources import Proposal, Sweep
 from ssi_tdt_ros.tracking.timeline import DEFAULT_FPS
+from ssi_tdt_ros.tracking.tracks import Observation, Tracks
+from ssi_tdt_ros.tracking.trail import Moment, Trail
 
 SAME_PLACE = 0.15  # sizes
 SAME_SHAPE, SAME_SHAPE_IN_DOUBT = 1.6, 1.2  # the ratio of a side
-SAME_THING = 0.3  # the IoU of a correction with the box, above which it only trims that
+TRIMS_ABOVE = 0.3  # the IoU of a correction with the box
 WHOLLY_INSIDE = 0.8
-WHOLE_FROM = 0.95  # score
-COVERED_ABOVE = 0.12  # of the box
-
-StageEnded = Callable[[str | None], None]
+PARTLY_HIDDEN = 0.12, 0.35  # as in Evidence: nearer, partial
+FAINT = 0.8  # of `hold_above`: a coasting box still leans toward such a peak
+PAUSE_STEPS = 5
 
 
 class Pipeline:
-    def __init__(
-        self,
-        picture: Picture,
-        box: Box,
-        settings: Settings,
-        parameters: Parameters,
-        ended: StageEnded = lambda _: None,
-    ) -> None:
-        pose, self._p, self._ended = Pose.of(box), parameters, ended
-        self._camera = CameraMotion()
+    def __init__(self, picture: Picture, box: Box, settings: Settings, parts: Parts) -> None:
+        p, pose = parts.parameters, Pose.of(box)
+        self._p, self._parts, self._camera = p, parts, Camera(p.light_memory)
         picture = self._picture = self._camera.see(picture, box, 0.0)[0]
-        search: Search = (
-            ParticleSearch(picture, pose, settings.seed, parameters)
-            if settings.preset == "paper"
-            else DenseSearch(picture, pose, parameters)
-        )
-        self._model = AppearanceModel(search, picture, pose, settings.variant, parameters)
-        self._figure, self._neighbours = FigureGround(parameters), Neighbours(parameters)
-        self._motion, self.manager = (
-            Motion(pose, picture.size, parameters),
-            TrackManager(parameters),
-        )
-        self._fitter = Fitter(picture, self._motion, self.manager, settings.box_model, parameters)
-        self._extent, box_model = self._fitter.extent, self._fitter.model
-        self._examiner = Examiner(
-            self._model, self._figure, self._motion, self._neighbours, box_model, parameters
-        )
-        self._uses_unlabelled = settings.variant.startswith("ssi")
-        self._old_look = self._model.reference.snapshot
-        self._stamp, self._step = 0.0, 1 / DEFAULT_FPS
-        self._partly_hidden = self._was_plain = False
-        self._surveyed = 0.0, 0.0  # when the surroundings were last searched, and their best score
-        self.fellows: Sequence[Fellow] = ()
-        self._model.look(picture, Candidate(pose, 1.0), self._figure)
-        self._figure.follow(pose, None)
-        self._model.depth.follow(picture, pose, True, True, self._step)
+        self._appearance = Appearance(picture, pose, settings.variant, parts.similarity, p)
+        self._figure, self._motion = FigureGround(p), Motion(pose, picture.size, p)
+        self._tracks, self._extent = Tracks(p), Extent(p)
         self._trail = Trail(Moment(0.0, pose, 0j, self._extent.fitted, 0, True, True))
-        self._detections = Detections(parameters, self._extent, self._trail)
-        self._sources: list[Source] = [
-            Redetection(search.tile_size),
-            self._detections,
-            self._model.depth,
-        ]
-        self._sources += [box_model] if box_model else []
+        self._neighbours = Neighbours(self._tracks, self._appearance, p)
+        self._depth = TargetDepth(self._tracks, p)
+        self._detections = Detections(self._tracks, self._extent, self._trail, p)
+        self._box_model = (
+            BoxModel(settings.box_model, picture, pose, p) if settings.box_model else None
+        )
+        self._fitter = Fitter(picture, self._motion, np.array(parts.weights["outline"]), p)
+        self._sweep = Sweep(self._appearance.search.tile_size)
+        self._describer = Describer(
+            self._appearance, self._figure, self._motion, self._tracks, self._neighbours,
+            self._depth, self._detections, self._box_model, p,
+        )  # fmt: skip
+        self._manager = Manager(Identity(parts.weights), p)
+        self._stamp, self._step = 0.0, 1 / DEFAULT_FPS
+        self._swept = self._hidden = 0.0  # when a tile was last searched; seconds in that mode
+        self._searched_widely = 0.0, 0.0  # when, and the best score of the surroundings then
+        self._is_plain = False
+        self._appearance.look(picture, Proposal(pose, 1.0), Cues(self._figure))
+        self._figure.follow(pose, None)
+        self._depth.follow(picture, pose, True, True, self._step)
 
     @property
     def estimate(self) -> Estimate:
-        box, manager = self._extent.reported(self._motion.pose).box, self.manager
-        depth = self._model.depth.measured if manager.rules.tracking else None
-        return Estimate(box, manager.confidence, manager.state, depth, self._partly_hidden)
+        decision, pose = self._manager.decision, self._shaped(self._motion.pose)
+        is_tracking, evidence = decision.mode.is_tracking, decision.evidence
+        if self._box_model is not None:
+            pose = self._box_model.blended(pose, is_tracking)
+        is_partly_hidden = bool(
+            not is_tracking
+            or decision.mode is Mode.CONTACT
+            or evidence.nearer > PARTLY_HIDDEN[0]
+            or evidence.partial > PARTLY_HIDDEN[1]
+        )
+        depth = self._depth.measured if is_tracking else None
+        return Estimate(
+            pose.box, decision.confidence, decision.state, depth, is_partly_hidden, decision.reason
+        )
 
     @property
     def target_size(self) -> float:
         return self._motion.pose.size
 
     @property
-    def _claim(self) -> float:
-        return self.manager.evidence._replace(stranger=0.0).weighed(self._p.identity)
+    def absence(self) -> float:
+        """Seconds since the target was last sure."""
+        return self._motion.absence
 
-    def as_fellow(self) -> Fellow | None:
-        return Fellow(self._trail.newest.pose, self._claim) if self.manager.rules.tracking else None
+    @property
+    def moves(self) -> bool:
+        """Whether the box holds something that moves against the scene."""
+        return min(self._figure.speed, self._figure.level) > self._p.clear_motion / 2
 
     def update(self, picture: Picture, seconds: float) -> None:
-        self._ended(None)
+        ended = self._parts.on_stage
+        ended(None)
         picture, is_unbroken = self._predict(picture, seconds)
-        self._ended("predict")
-        near = self._glance(picture) or self._look(picture)
-        self._ended("look")
-        far = self._ask_sources(picture, near)
-        self._ended("recover")
-        match = self._model.settle(picture, far, seconds) if far else self._settle(picture, near)
-        self._ended("settle")
-        self._judge(picture, match, is_new=far is not None or not is_unbroken)
-        self._was_plain = self._is_plain(match)
-        self._ended("judge")
-        self._fit(picture, match)
-        self._ended("fit")
-        self._learn(picture, match)
-        self._record()
-        self._ended("learn")
+        ended("predict")
+        candidates = self._near(picture)
+        if not is_unbroken and self._manager.decision.mode.is_tracking:
+            # A near target that moves changes the whole picture too.
+            is_unbroken = self._appearance.normalised(candidates[0]) > self._p.unbroken_above
+            if not is_unbroken:
+                self._lose_view()
+        ended("local search")
+        candidates += self._elsewhere(picture, candidates[0])
+        ended("wide search")
+        near = candidates[0] if is_unbroken else None
+        evidence = [self._describer.describe(each, near) for each in candidates]
+        decision = self._manager.step(evidence, seconds)
+        ended("decide")
+        chosen = candidates[decision.choice]
+        self._describer.remember(chosen, evidence, decision)
+        self._follow(chosen, decision)
+        ended("follow")
+        self._learn(chosen, decision)
+        ended("learn")
+        if watch := self._parts.on_decision:
+            boxes = [each.pose.box for each in candidates]
+            box, sides = self._extent.around(self._motion.pose).box, self._fitter.features.copy()
+            watch(Step(boxes, evidence, decision, self._manager.probability, seconds, box, sides))
 
     def offer(self, rows: Array, late: float) -> None:
         """A detector's boxes in the frame of this many seconds ago."""
         if (then := self._trail.at(self._stamp - late)) is not None:
             self._detections.take(rows, then)
 
+    def meet(self, others: Sequence[Pose]) -> None:
+        """Where the robot's other targets are."""
+        own = self._motion.pose.size  # one of another size is a part of this, or far behind it
+        self._tracks.report(
+            [Observation(each, is_other=True) for each in others if 0.5 < each.size / own < 2]
+        )
+
     def brought_forward(self, box: Box, late: float) -> Box | None:
         """Where a box of that frame is now, if the track has been on it ever since."""
         then, now, pose = self._trail.at(self._stamp - late), self._trail.newest, Pose.of(box)
         if then is None or then.stretch != now.stretch or not (then.is_sure and now.is_sure):
             return None
-        if then.pose.overlap(pose) < SAME_THING:
+        if then.pose.overlap(pose) < TRIMS_ABOVE:
             return None
         return adjusted(now.pose, misfit(then.pose, pose) - (now.fitted - then.fitted)).box
 
     def was_on_another(self, box: Box, late: float = 0.0) -> bool:
         """Whether it was TRACKING somewhere else in that frame, or as far back as is known."""
         then = self._trail.at(self._stamp - late) or self._trail.oldest
-        return then.is_tracking and then.pose.overlap(Pose.of(box)) < SAME_THING
+        return then.is_tracking and then.pose.overlap(Pose.of(box)) < TRIMS_ABOVE
 
-    def correct(self, box: Box, was_on_another: bool) -> bool:
+    def correct(self, box: Box, is_another: bool) -> bool:
         """Put the box here in the newest frame. Returns whether the look there was learnt.
 
-        An unknown look, where the target has just been seen, is taken for something in front.
+        An unknown look, where the target may be hidden, is taken for something in front of it.
         """
-        p, manager, pose, picture = self._p, self.manager, Pose.of(box), self._picture
-        agrees = self._trail.newest.pose.overlap(pose) > SAME_THING and not was_on_another
-        self._motion.correct(pose, keeps_course=not was_on_another)
-        self._break_stretch()
-        if not agrees:
-            self._detections.forget()
-        if was_on_another:
-            self._model.depth.forget()
-        match = self._examiner.best(picture, self._model.look(picture, Candidate(pose, SAME_PLACE)))
-        evidence = self._examiner.examine(picture, match, Verdict())
-        look = evidence._replace(on_path=0.0, leap=0.0).weighed(p.identity)
-        is_known = (agrees and not manager.rules.searches) or (
-            look > p.unchanged_above and match.pose.overlap(pose) > 0.5
+        p, pose, picture, last = self._p, Pose.of(box), self._picture, self._manager.decision
+        agrees = self._trail.newest.pose.overlap(pose) > TRIMS_ABOVE and not is_another
+        may_hide = self._motion.could_hide_at(pose) or self._motion.absence < p.correction_patience
+        found = self._appearance.look(picture, Proposal(pose, SAME_PLACE), Cues())[0]
+        seen = self._describer.describe(found, None)
+        is_known = (agrees and last.is_sure and last.mode is Mode.FOLLOWING) or (
+            seen.score > p.known_above and seen.view_distance < p.known_within and not seen.claimed
         )
-        is_overdue = manager.unseen > p.correction_patience or was_on_another
-        is_another = max(evidence.claimed, evidence.familiar) > 0.1 or evidence.covered > 0.5
-        is_in_view = is_known or (is_overdue and not is_another)
-        manager.correct(is_in_view)
-        # Of a target that is leaving, the frame's edge and the ground would be learnt.
-        if is_in_view and not (is_known and picture.share_inside(box) < WHOLLY_INSIDE):
-            is_new = was_on_another or not is_known
-            self._model.adopt(picture, pose, abs(is_new - p.correction_weight))
-            if not agrees:
-                self._neighbours.release(pose)
-                self._model.depth.forget()
-            self._model.depth.follow(picture, pose, True, True, self._step)
+        is_in_view = is_known or is_another or not (may_hide or seen.claimed)
+        self._motion.correct(pose, keeps_course=not is_another, is_seen=is_in_view)
+        self._break_stretch()
+        self._describer.forget()
+        self._detections.jump(pose)
         self._figure.follow(pose, None)
+        if not is_in_view:
+            self._manager.let_go(Reason.UNCONFIRMED_CORRECTION)
+        else:
+            self._manager.confirm()
+            self._describer.confirm()
+            self._fitter.anchor()
+            if not agrees:
+                self._tracks.release(pose)
+                self._depth.forget()
+            # Of a target that is leaving, the frame's edge and the ground would be learnt.
+            if not is_known or picture.share_inside(box) > WHOLLY_INSIDE:
+                is_new = is_another or not is_known
+                self._appearance.adopt(
+                    picture, pose, p.new_look_weight if is_new else p.correction_weight
+                )
+                self._depth.follow(picture, pose, True, True, self._step)
+            if self._box_model is not None and is_another:
+                self._box_model.start(picture, pose)
+        if self._box_model is not None:
+            self._box_model.pose = pose
         self._record()
         return is_in_view
 
-    def let_go(self) -> None:
+    def let_go(self, reason: Reason = Reason.NEW_VIEW) -> None:
         """Take the target's place as unknown."""
-        self.manager.let_go()
+        self._manager.let_go(reason)
+        if reason is Reason.OTHER_TARGET:  # the view is as it was, and the target still near
+            return
         self._motion.lose_path()
-        self._model.depth.forget()
+        self._depth.forget()
+        self._describer.forget()
         self._forget_surroundings()
+
+    def _lose_view(self) -> None:
+        if self._manager.decision.mode.is_tracking:
+            self._appearance.catch_up()
+        self.let_go()
+
+    def _shaped(self, pose: Pose) -> Pose:
+        return self._fitter.fitted(self._extent.around(pose))
 
     def _forget_surroundings(self) -> None:
         self._trail.stretch += 1
-        self._was_plain = False
+        self._is_plain = False
         self._figure.forget()
-        self._fitter.forget()
-        self._neighbours.forget()
-        self._detections.forget()
+        self._fitter.flow.forget()
+        self._tracks.forget()
 
     def _break_stretch(self) -> None:
         """What arrives late about the frames so far is not about the thing in the box now."""
         self._trail.stretch += 1
         self._extent.forget()
+        self._fitter.forget()
 
     def _predict(self, picture: Picture, seconds: float) -> tuple[Picture, bool]:
         """The frame, and whether it carries on from the last."""
-        paused = seconds > max(self._p.pause, 5 * self._step)
+        motion, paused = self._motion, seconds > max(self._p.pause, PAUSE_STEPS * self._step)
         self._stamp, self._step = self._stamp + seconds, seconds
-        if picture.size != self._motion.frame:
-            self._rescale(picture.size)
-        picture, shift = self._camera.see(
-            picture, None if self.manager.rules.searches else self._motion.pose.box, seconds
+        if picture.size != motion.frame:
+            motion.rescale(picture.size)
+            self._forget_surroundings()
+        seen = motion.pose.box if self._manager.decision.is_sure else None
+        picture, shift = self._camera.see(picture, seen, seconds)
+        is_unbroken = not paused and shift is not None
+        if not is_unbroken and (paused or not self._manager.decision.mode.is_tracking):
+            self._lose_view()
+        self._picture, last, shift = picture, self._manager.decision, shift or 0j
+        self._trail.advance(shift, self._stamp)
+        self._figure.advance(shift, self._stamp)
+        self._describer.advance(seconds)
+        self._neighbours.advance(seconds, last.mode.is_tracking)
+        motion.predict(shift, seconds)
+        self._fitter.predict(picture, last, seconds)
+        for gone in self._tracks.predict(shift, seconds):
+            if gone.has_parted and gone.descriptor is not None:
+                self._appearance.gallery.others.add(gone.descriptor)
+        self._depth.predict(picture, motion.guess, seconds, last.is_sure)
+        if self._box_model is not None:
+            self._box_model.follow(picture, self._shaped(motion.guess), shift, last.is_sure)
+        return picture, is_unbroken
+
+    def _near(self, picture: Picture) -> list[Candidate]:
+        """The peaks around the prediction. A plain target mostly needs only a narrow window."""
+        p, appearance, last = self._p, self._appearance, self._manager.decision
+        around = Proposal(
+            self._motion.guess, math.sqrt(p.spread**2 + p.spread_growth * self._hidden)
         )
-        if paused or shift is None:
-            if self.manager.rules.tracking:
-                self._model.reference.catch_up()
-            self.let_go()
-        self._picture = picture
-        self._trail.advance(shift or 0j, self._stamp)
-        self._motion.predict(shift or 0j, seconds)
-        self._fitter.predict(picture, self._stamp, seconds)
-        self._neighbours.predict(shift or 0j, seconds, self.manager.rules.tracking)
-        self._figure.advance(shift or 0j, self._stamp)
-        self._model.depth.predict(picture, self._motion.guess, shift or 0j, seconds)
-        return picture, not paused and shift is not None
-
-    def _rescale(self, size: tuple[int, int]) -> None:
-        """A new resolution is the same view scaled, perhaps cut at its sides."""
-        across, down = size[0] / self._motion.frame[0], size[1] / self._motion.frame[1]
-        x, y, w, h, angle = self._motion.pose
-        self._motion.restart(Pose(x * across, y * down, w * down, h * down, angle), size)
-        self._forget_surroundings()
-
-    def _is_plain(self, match: Match) -> bool:
-        """Whether a sure target with no company is as and where it was expected."""
-        p, manager = self._p, self.manager
-        return (
-            manager.mode is Mode.FOLLOWING
-            and manager.is_sure
-            and self._stamp > p.youth
-            and self._step < p.motion_interval  # a slow camera leaves time to spare
-            and manager.evidence.overlap < p.contact_above
-            and self._neighbours.crowding < p.alone_below
-            and not self._neighbours.any_parted
-            and self._model.usual.normalised(match.score, match) > p.plain_above
-            and match.pose.sizes_from(self._motion.guess) < p.plain_within
-        )
-
-    def _glance(self, picture: Picture) -> Match | None:
-        """A narrow look, if it will do."""
-        last = self._surveyed
+        when, distractor_score = self._searched_widely
         if (
-            not self._was_plain
-            or self._stamp - last[0] > self._p.survey_interval
-            or self._fitter.is_alert
+            self._is_plain
+            and self._stamp - when < p.wide_interval
+            and not self._fitter.flow.is_alert
         ):
-            return None
-        candidate = Candidate(self._motion.guess, self.manager.spread)
-        (match,) = self._model.look(picture, candidate, self._figure, is_glance=True)
-        return replace(match, distractor_score=last[1]) if self._is_plain(match) else None
-
-    def _look(self, picture: Picture) -> Match:
-        model, manager = self._model, self.manager
-        figure = None if self._motion.is_spinning else self._figure
-        if figure is None:  # views that are turned far against each other do not align
+            (found,) = appearance.look(picture, around, Cues(self._figure, self._depth, True))
+            if self._is_as_expected(found):
+                self._figure.follow(found.pose, found.motion)
+                pose = self._extent.hand_over(found.pose, self._step)
+                return [replace(found, pose=pose, distractor_score=distractor_score)]
+        if is_spinning := self._motion.is_spinning:  # views that are turned far do not align
             self._figure.forget()
-        matches = model.look(picture, Candidate(self._motion.guess, manager.spread), figure)
-        if (window := self._fresh_window(matches[0])) is not None:
-            model.unlabelled.parted += self._neighbours.follow(
-                window, model.reference, manager.is_sure
-            )
-        best = self._best(picture, matches)
-        self._surveyed = self._stamp, best.distractor_score
-        if best.window is None and self._uses_unlabelled and manager.is_sure:
-            # Without a window no neighbour can be followed, so the other peaks stand in for them.
-            model.unlabelled.parted += [(m.sample, m.descriptor) for m in matches if m is not best]
-        if self._stamp == self._step and manager.rules.tracking:
-            model.calibrate(best)
-        return best
-
-    def _best(self, picture: Picture, matches: list[Match]) -> Match:
-        return self._examiner.best(picture, matches) if self._uses_unlabelled else matches[0]
-
-    def _fresh_window(self, match: Match) -> Window | None:
-        """Neighbours are looked for on the frames in which motion is measured."""
-        window = match.window if self._uses_unlabelled else None
-        return window if window and (window.figure is None or window.figure.is_fresh) else None
-
-    def _ask_sources(self, picture: Picture, near: Match) -> Match | None:
-        """The best match at any source's candidate, if the manager prefers it to the near one."""
-        is_weak = self._model.usual.normalised(near.score, near) < self._p.learn_above
-        interval = 0.0 if is_weak else self.manager.search_interval
-        situation = Situation(picture, self._stamp, self._motion.guess, self._motion.home, interval)
-        found = [
-            self._best(picture, self._model.look(picture, candidate))
-            for source in self._sources
-            for candidate in source.propose(situation)
-        ]
-        same_shape = SAME_SHAPE if self.manager.rules.tracking else SAME_SHAPE_IN_DOUBT
-        found = [match for match in found if _differ(match.pose, near.pose, same_shape)]
-        elsewhere = [(self._examine(picture, match, True), match) for match in found]
-        if not elsewhere:
-            return None
-        evidence, far = max(elsewhere, key=lambda each: each[0].weighed(self._p.identity))
-        return far if self.manager.prefers(evidence, self._examine(picture, near, False)) else None
-
-    def _settle(self, picture: Picture, near: Match) -> Match:
-        if self.manager.mode is not Mode.HIDDEN:
-            near = replace(near, pose=self._extent.hand_over(near.pose, self._step))
-        if near.is_glance:
-            return near
-        match = self._model.settle(picture, near, self._step)
-        return replace(match, pose=self._extent.resist(near.pose, match.pose))
-
-    def _examine(self, picture: Picture, match: Match, is_new: bool) -> Evidence:
-        verdict = self._detections.verdict(match.pose, is_new)
-        if self.fellows:
-            claim = self._claim if self.manager.rules.tracking and not is_new else -math.inf
-            verdict = among_fellows(verdict, self.fellows, Pose.of(match.pose.box), claim)
-        return self._examiner.examine(picture, match, verdict)
-
-    def _judge(self, picture: Picture, match: Match, is_new: bool) -> None:
-        manager, motion, seconds = self.manager, self._motion, self._step
-        self._figure.follow(match.pose, match.motion)
-        evidence = self._examine(picture, match, is_new)
-        if self._partly_hidden or evidence.score < WHOLE_FROM:
-            evidence = evidence._replace(partial=self._model.reference.is_partly_hidden(match))
-        if is_new and evidence.score > self._p.hold_above:
-            manager.jump(evidence)
-            motion.jump(match.pose)
-            self._break_stretch()
-            self._figure.forget()
-            self._detections.jump(match.pose)
-        else:
-            old = by_old_look(evidence, match, self._old_look) if manager.needs_old_look else None
-            self._old_look = self._old_look if old else self._model.reference.snapshot
-            manager.update(evidence, old, seconds)
-            if manager.mode is not Mode.HIDDEN:
-                motion.follow(match.pose, manager.rules.shape, seconds)
-            else:
-                is_faint = evidence.score > 0.8 * self._p.hold_above
-                motion.coast(match.pose if is_faint else motion.guess, seconds)
-        manager.advance(seconds)
-        self._partly_hidden = (
-            not manager.rules.tracking
-            or manager.mode is Mode.CONTACT
-            or evidence.covered > COVERED_ABOVE
-            or bool(evidence.partial)
+        best, *others = appearance.look(
+            picture, around, Cues(None if is_spinning else self._figure, self._depth)
         )
-        if (window := self._fresh_window(match)) is not None and not is_new:
-            others = self._detections.others() + [each.pose for each in self.fellows]
-            self._neighbours.discover(window, motion.pose, self._model.usual.score, others)
+        self._searched_widely = self._stamp, best.distractor_score
+        if best.window.is_fresh:
+            self._neighbours.follow(best.window, last.is_sure)
+        if self._stamp == self._step and last.mode.is_tracking:
+            appearance.calibrate(best)
+        if not last.mode.is_coasting:
+            best = replace(best, pose=self._extent.hand_over(best.pose, self._step))
+            settled = appearance.search.settle(best, self._step)
+            best = replace(settled, pose=self._extent.resist(best.pose, settled.pose))
+        self._figure.follow(best.pose, best.motion)
+        return [best, *others]
 
-    def _fit(self, picture: Picture, match: Match) -> None:
-        window, model, manager = match.window, self._fitter.model, self.manager
-        is_fresh = window and window.figure and window.figure.is_fresh
-        self._fitter.fit(window if is_fresh else None, self._stamp)
-        if model is None or not model.is_fresh:
-            return
-        if manager.evidence.score < self._p.bridge_below:
-            self._bridge(picture, model.pose, self._p.bridge_distance)
-        elif self._fitter.is_disputed:  # the colours decide between the two boxes
-            self._bridge(
-                picture, model.pose, min(manager.evidence.distance + 0.03, self._p.bridge_distance)
+    def _is_as_expected(self, candidate: Candidate) -> bool:
+        return (
+            self._appearance.normalised(candidate) > self._p.plain_above
+            and candidate.pose.sizes_from(self._motion.guess) < self._p.plain_within
+        )
+
+    def _elsewhere(self, picture: Picture, near: Candidate) -> list[Candidate]:
+        """The peaks in a tile, and at the tracks that may be the target."""
+        p, motion, last = self._p, self._motion, self._manager.decision
+        is_held = last.mode.is_tracking and self._appearance.normalised(near) > p.weak_below
+        if is_held and last.mode is Mode.FOLLOWING and last.is_settled:
+            self._sweep.restart()
+            return []
+        if is_held and self._stamp - self._swept < p.redetection_interval:
+            return []
+        self._swept, tiles = self._stamp, 1 + (self._step > p.slow_above and not is_held)
+        proposals = [
+            self._sweep.search(motion.guess, motion.home, picture.size) for _ in range(tiles)
+        ]
+        proposals += self._tracks.proposals(motion.home, 1 if is_held else p.proposals)
+        if self._box_model is not None and self._box_model.belief:
+            proposals.append(Proposal(self._box_model.pose, 2 * SAME_PLACE))
+        same_shape = SAME_SHAPE if last.mode.is_tracking else SAME_SHAPE_IN_DOUBT
+        return [
+            each
+            for proposal in proposals
+            for each in self._appearance.look(picture, proposal, Cues(depth=self._depth))
+            if self._appearance.normalised(each) > p.found_above
+            and _differ(each.pose, near.pose, same_shape)
+        ]
+
+    def _follow(self, chosen: Candidate, decision: Decision) -> None:
+        """Moves the box, and then the tracks around it."""
+        p, motion, seconds, seen = self._p, self._motion, self._step, decision.evidence
+        if decision.mode.is_coasting:
+            motion.coast(
+                chosen.pose if seen.score > FAINT * p.hold_above else motion.guess, seconds
             )
-
-    def _bridge(self, picture: Picture, pose: Pose, farthest: float) -> None:
-        """Learn a look that changed as the box model watched, if nothing speaks against it."""
-        p, match = self._p, self._model.look(picture, Candidate(pose, SAME_PLACE / 3))[0]
-        seen = self._examine(picture, match, True)
-        against = max(seen.claimed, seen.familiar, seen.off_depth, seen.stranger, seen.outside / 3)
-        if seen.carried > 0.5 and seen.distance < farthest and against < 0.1:
-            self._motion.correct(pose, keeps_course=True)
+        elif seen.searched:
+            motion.jump(chosen.pose)
             self._break_stretch()
-            self.manager.bridge()
-            self._fitter.is_disputed = False
-            self._model.adopt(picture, pose, p.correction_weight / 1.5, is_certain=False)
+            self._figure.forget()
+            if seen.elsewhere:
+                self._detections.jump(chosen.pose)
+        else:
+            motion.follow(chosen.pose, decision.shape, seconds)
+        self._hidden = self._hidden + seconds if decision.mode.is_coasting else 0.0
+        if decision.is_sure:
+            motion.confirm(seconds)
+        if chosen.window.is_fresh and not seen.searched:
+            self._neighbours.discover(chosen.window, motion.pose)
+        self._fitter.fit(chosen.window, decision, self._stamp, seconds)
+        self._depth.follow(
+            self._picture, motion.pose, decision.mode.is_tracking, decision.is_sure, seconds
+        )
+        self._record()
+        self._is_plain = (
+            decision.mode is Mode.FOLLOWING
+            and decision.is_settled
+            and self._stamp > p.gallery_delay
+            and seconds < p.motion_interval  # a slow camera leaves time to spare
+            and seen.crowding < p.alone_below
+            and not any(each.template is not None for each in self._tracks.parted)
+            and self._is_as_expected(chosen)
+        )
 
-    def _learn(self, picture: Picture, match: Match) -> None:
-        model, rules, seconds = self._model, self.manager.rules, self._step
-        model.depth.follow(picture, self._motion.pose, rules.tracking, not rules.searches, seconds)
-        if rules.tracking and self._motion.travel > self._p.still_below:
-            model.reference.travel(seconds)
-        if self.manager.confirms_path:
-            self._motion.confirm(seconds)
-        if rules.learning is Learning.NEW_LOOK:
-            model.renew(match)
-        if rules.learning in (Learning.LABELLED, Learning.NEW_LOOK):
-            model.learn(picture, match, seconds, self._stamp, self._was_plain)
+    def _learn(self, chosen: Candidate, decision: Decision) -> None:
+        appearance, mode, seconds = self._appearance, decision.mode, self._step
+        if mode.is_tracking and self._motion.travel > self._p.still_below:
+            appearance.gallery.travel(seconds)
+        if mode is Mode.FOLLOWING:
+            appearance.learn(chosen, seconds, self._stamp, decision.shows_target, self._is_plain)
             self._figure.get_used(seconds)
-        elif rules.learning is Learning.UNLABELLED and self._uses_unlabelled:
-            model.hold(match, self._stamp)
-        elif rules.learning is Learning.DISCARD:
-            model.discard_doubtful()
+        elif mode in (Mode.CHANGING, Mode.CONTACT):
+            appearance.hold(chosen, self._stamp)
+        elif not mode.is_tracking:
+            appearance.discard_doubtful()
 
     def _record(self) -> None:
-        manager, extent = self.manager, self._extent
-        is_sure = manager.is_sure and manager.mode is not Mode.CONTACT
-        self._trail.record(
-            extent.around(self._motion.pose), extent.fitted, manager.rules.tracking, is_sure
-        )
+        decision, extent = self._manager.decision, self._extent
+        pose = extent.around(self._motion.pose)
+        self._trail.record(pose, extent.fitted, decision.mode.is_tracking, decision.is_sure)
 
 
 def _differ(a: Pose, b: Pose, same_shape: float) -> bool:

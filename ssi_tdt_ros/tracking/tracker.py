@@ -10,13 +10,14 @@ from typing import Any
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.detections import checked_rows
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.tracking.candidates.nanotrack import load_network
-from ssi_tdt_ros.tracking.estimate import Box, Estimate, State, clipped_box
+from ssi_tdt_ros.tracking.estimate import Box, Estimate, Reason, State, clipped_box
 from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.history import TOLERANCE, History, Past
-from ssi_tdt_ros.tracking.management.fellows import Fellow
-from ssi_tdt_ros.tracking.parameters import Parameters, parameters_of
-from ssi_tdt_ros.tracking.pipeline import Pipeline, StageEnded
+from ssi_tdt_ros.tracking.nanotrack import load_network
+from ssi_tdt_ros.tracking.paper import PaperPipeline, parameters_of
+from ssi_tdt_ros.tracking.parts import Parts, StageEnded
+from ssi_tdt_ros.tracking.pipeline import Pipeline
+from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.settings import Settings
 from ssi_tdt_ros.tracking.timeline import DEFAULT_FPS
 
@@ -25,6 +26,8 @@ HISTORY_BYTES = 32_000_000
 KEPT_BYTES, KEPT_TARGET = 800_000, 20  # a kept frame's most, and pixels that its target should span
 CATCH_UP_FRAMES = 8  # at each call: about a frame period's work
 EARLY_MESSAGES = 64  # of detections that wait for their frames
+
+AnyPipeline = Pipeline | PaperPipeline
 
 
 class Tracker:
@@ -38,20 +41,20 @@ class Tracker:
         settings: Settings | None = None,
         on_stage: StageEnded | None = None,
         *,
-        parameters: Parameters | None = None,
+        parts: Parts | None = None,
         history: History | None = None,
     ) -> None:
         if not isinstance(settings, Settings | None):
             raise InputError(f"settings are a Settings; got {type(settings).__name__}")
         self._settings = settings or Settings()
-        self._parameters = parameters or parameters_of(self._settings)
+        parts = parts or Parts(parameters_of(self._settings))
+        self._parts = replace(parts, on_stage=on_stage) if on_stage else parts
         if self._settings.box_model:
             load_network(self._settings.box_model)  # fails now, not at the first box
-        self._on_stage = on_stage or (lambda _: None)
         self._history, self._keeps_frames = history or History(HISTORY_BYTES), history is None
-        self._pipeline: Pipeline | None = None
+        self._pipeline: AnyPipeline | None = None
         # Follows a corrected box whose look is unknown, in case that is not an occluder's.
-        self._scout: Pipeline | None = None
+        self._hypothesis: Pipeline | None = None
         self._backlog: deque[Past] = deque()
         self._offers: deque[tuple[float, Array]] = deque(maxlen=EARLY_MESSAGES)
         self._stamp, self._is_stamped = 0.0, False  # of the frame that the pipeline has reached
@@ -61,7 +64,7 @@ class Tracker:
         estimate = self._started().estimate
         if not self._backlog:
             return estimate
-        return Estimate(estimate.box, 0.0, State.UNCERTAIN)  # the box is of an earlier frame
+        return Estimate(estimate.box, 0.0, State.UNCERTAIN, reason=Reason.CATCHING_UP)
 
     @property
     def target_size(self) -> float:
@@ -83,8 +86,9 @@ class Tracker:
         picture, stamp = _picture(image, depth), _checked_stamp(stamp)
         start = clipped_box(box, *picture.size)
         picture = picture.for_target(math.sqrt(start.w * start.h))
-        self._pipeline = Pipeline(picture, start, self._settings, self._parameters, self._on_stage)
-        self._picture, self._scout = picture, None
+        kind = PaperPipeline if self._settings.preset == "paper" else Pipeline
+        self._pipeline = kind(picture, start, self._settings, self._parts)
+        self._picture, self._hypothesis = picture, None
         self._stamp, self._is_stamped = stamp or 0.0, stamp is not None
         self._backlog.clear()
         self._offers.clear()
@@ -162,18 +166,17 @@ class Tracker:
     def search(self) -> Estimate:
         """Take the target's place as unknown, as when `init` was given an old picture."""
         self._started().let_go()
-        self._scout = None
+        self._hypothesis = None
         return self.estimate
 
-    def as_fellow(self) -> Fellow | None:
-        """For the other targets of a group; None unless TRACKING."""
-        return None if self._backlog else self._started().as_fellow()
-
-    def meet(self, fellows: Sequence[Fellow]) -> None:
-        self._started().fellows = () if self._backlog else fellows
+    def meet(self, others: Sequence[Pose]) -> None:
+        """Where the other targets of a group are."""
+        if not self._backlog:
+            self._started().meet(others)
 
     def give_way(self) -> None:
-        self._started().manager.give_way()
+        """Another target has the better claim on this place."""
+        self._started().let_go(Reason.OTHER_TARGET)
 
     def _advance(self, picture: Picture, stamp: float) -> None:
         pipeline, step = self._started(), _rounded(stamp - self._stamp)
@@ -183,16 +186,17 @@ class Tracker:
         self._picture, self._stamp = picture, stamp
         with self._letting_go_on_failure():
             pipeline.update(picture, step)
-            if self._scout is not None:
-                self._scout.update(picture, step)
-                self._heed_scout(pipeline, self._scout)
+            if self._hypothesis is not None:
+                self._hypothesis.update(picture, step)
+                self._weigh_hypothesis(pipeline, self._hypothesis)
         self._pass_offers()
 
     def _correct(self, box: Box, was_on_another: bool) -> None:
-        self._scout = None
+        self._hypothesis = None
         with self._letting_go_on_failure():
             if not self._started().correct(box, was_on_another):
-                self._scout = Pipeline(self._picture, box, self._settings, self._parameters)
+                unwatched = replace(self._parts, on_stage=Parts.on_stage, on_decision=None)
+                self._hypothesis = Pipeline(self._picture, box, self._settings, unwatched)
 
     @contextmanager
     def _letting_go_on_failure(self) -> Iterator[None]:
@@ -203,14 +207,20 @@ class Tracker:
             self.search()
             raise
 
-    def _heed_scout(self, pipeline: Pipeline, scout: Pipeline) -> None:
-        """If the old look has not come back in time, the corrected one was the target's."""
-        if pipeline.manager.is_sure or scout.manager.state == State.LOST:
-            self._scout = None
-        elif pipeline.manager.unseen > self._parameters.correction_patience:
-            self._scout = None
-            if scout.manager.is_sure and not pipeline.manager.rules.tracking:
-                pipeline.correct(scout.estimate.box, was_on_another=False)
+    def _weigh_hypothesis(self, pipeline: AnyPipeline, hypothesis: Pipeline) -> None:
+        """If the old look has not come back in time, and the corrected one moves, it was the
+        target's. A pillar does not move, however long it hides the target."""
+        ours, theirs = pipeline.estimate, hypothesis.estimate
+        if ours.reason is Reason.IN_VIEW or theirs.state == State.LOST:
+            self._hypothesis = None
+        elif (
+            pipeline.absence > self._parts.parameters.correction_patience
+            and theirs.reason is Reason.IN_VIEW
+            and hypothesis.moves
+            and not ours.is_tracking
+        ):
+            self._hypothesis = None
+            pipeline.correct(theirs.box, is_another=True)
 
     def _pass_offers(self) -> None:
         for _ in range(len(self._offers)):
@@ -227,7 +237,7 @@ class Tracker:
         harmless = min(int(target_size / KEPT_TARGET), picture.size[0] // 240)
         self._history.add(Past.of(stamp, picture.reduced(max(needed, harmless))))
 
-    def _started(self) -> Pipeline:
+    def _started(self) -> AnyPipeline:
         if self._pipeline is None:
             raise InputError("there is no track yet; call init first")
         return self._pipeline

@@ -9,7 +9,7 @@ import pytest
 from helpers import EPOCH, compressed, header, raw
 from ssi_tdt_ros.camera.locator import Locator
 from ssi_tdt_ros.tracking import Box
-from ssi_tdt_ros.tracking.appearance.depth import depth_in
+from ssi_tdt_ros.tracking.depth import depth_in
 from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 

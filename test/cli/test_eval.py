@@ -56,7 +56,7 @@ def test_bench_gives_ratios_and_stages(sequence):
     result = as_json("bench", sequence)
     assert list(result["trackers"]) == ["ssi-tdt", "csrt", "kcf", "mosse"]
     assert result["trackers"]["csrt"]["mean/csrt"] == 1
-    assert {"look", "judge", "learn"} <= set(result["stage_ms"])
+    assert {"local search", "decide", "learn"} <= set(result["stage_ms"])
 
 
 def test_bench_times_every_interface():

@@ -10,6 +10,7 @@ from ssi_tdt_ros.evaluation.track_report import TrackReport
 from ssi_tdt_ros.evaluation.verdict import suspicions
 from ssi_tdt_ros.recordings.frames import Frame
 from ssi_tdt_ros.scenes.clips import CLIPS, Clip
+from ssi_tdt_ros.scenes.walkers import leaves_and_a_stranger_comes
 from ssi_tdt_ros.tracking import Box, Estimate, Settings, State
 from ssi_tdt_ros.tracking.frame.picture import Picture
 
@@ -42,6 +43,15 @@ def test_a_switch_to_a_look_alike_is_named_from_where_it_happened():
     (found,) = suspicions(Film(images), run, Settings())
     assert found.before < 56 <= found.first < 70
     assert found.last == len(images) - 1
+
+
+def test_a_stranger_after_the_target_has_left_is_found_by_tracking_backwards():
+    story = leaves_and_a_stranger_comes(0)
+    images, _, targets = zip(*story.shots(), strict=True)
+    strangers = [each.target for each in replace(story, walkers=story.walkers[::-1]).shots()]
+    boxes = [*targets[:-50], *strangers[-50:]]
+    (found,) = suspicions(Film(images), run_on(boxes), Settings())
+    assert (found.before < 70, found.first >= len(boxes) - 50) == (True, True)
     assert "backwards" in found.reason
 
 
@@ -65,19 +75,17 @@ def test_a_box_that_stays_behind_on_the_scenery_is_flagged():
     places = [box._replace(y=places[0].y) for box in places]
     (found,) = suspicions(Film(images, 15), run_on(places), Settings())
     assert found.first < 45 and found.last > 110
-    assert "rests" in found.reason
+    assert "elsewhere" in found.reason
 
 
-@pytest.mark.parametrize(("detected", "expected"), [(40, [(40, 89)]), (0, []), (90, [])])
+@pytest.mark.parametrize(("detected", "expected"), [(40, [89]), (0, []), (90, [])])
 def test_a_detector_bears_witness_only_to_a_target_that_it_has_seen(detected, expected):
-    images, labels = clip()
+    (image,), (box,) = clip("walk", 1)
     elsewhere = Box(400, 10, 30, 60)
-    rows = {
-        row: np.array([[*(box if row < detected else elsewhere), 1.0]])
-        for row, box in enumerate(labels)
-    }
-    found = suspicions(Film(images, 10), run_on(labels), Settings(), rows)
-    assert [each[:2] for each in found] == expected
+    rows = {row: np.array([[*(box if row < detected else elsewhere), 1.0]]) for row in range(90)}
+    found = suspicions(Film([image] * 90, 10), run_on([box] * 90), Settings(), rows)
+    assert [each.last for each in found] == expected
+    assert all(40 <= each.first < 55 and "undetected" in each.reason for each in found)
 
 
 @pytest.mark.parametrize("length", [1, 2, 20])

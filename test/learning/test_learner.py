@@ -11,7 +11,7 @@ from ssi_tdt_ros.learning.improvement import MAX_STEP, similarity_pulls, step_si
 from ssi_tdt_ros.learning.learner import Learner, Recipe, Unlabelled
 from ssi_tdt_ros.learning.memory import TARGET_SLOTS, Memory
 from ssi_tdt_ros.loops.layout import CHANNELS
-from ssi_tdt_ros.tracking.candidates.correlation import correlate
+from ssi_tdt_ros.tracking.appearance.correlation import correlate
 
 seeds = st.integers(0, 2**32 - 1)
 SHAPE = (5, 4, CHANNELS)

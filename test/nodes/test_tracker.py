@@ -189,6 +189,13 @@ def test_a_backlog_is_dropped_for_the_newest_frame(rig):
     assert len(rig.tracks) - seen < 10
 
 
+def test_the_reason_reaches_the_diagnostics(rig):
+    started(rig, frame_timeout=60.0)
+    assert rig.diagnosis("")["reason"] == "in view"
+    rig.show(np.zeros_like(IMAGES[0]))
+    assert rig.diagnosis("")["reason"] == "new view"
+
+
 def test_missing_clock_is_diagnosed_and_a_pause_loses_nothing(rig):
     started(rig, use_sim_time=True, frame_timeout=0.2, lost_timeout=0.2)
     rig.diagnosis("/clock")

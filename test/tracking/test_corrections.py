@@ -9,7 +9,7 @@ from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.scores import scores
 from ssi_tdt_ros.scenes.clips import CLIPS
 from ssi_tdt_ros.scenes.painting import backdrop, figure, paste
-from ssi_tdt_ros.tracking import Box, Settings, State, Tracker
+from ssi_tdt_ros.tracking import Box, Reason, Settings, State, Tracker
 from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.history import Past
 from ssi_tdt_ros.tracking.settings import PRESETS
@@ -72,6 +72,33 @@ def test_a_new_look_is_taken_up_and_the_old_one_kept(after):
     result = run(images, labels, {30 + after: (labels[30 + after], None)})
     assert (result.tracking & (result.overlaps > 0.6))[100:140].all()
     assert result.overlaps[-10:].min() > 0.6
+
+
+def test_corrections_while_the_target_stays_behind_a_pillar_teach_it_nothing():
+    waiting = ((0, 80, 140, 90), (55, 250, 140, 90), (145, 250, 140, 90), (200, 420, 140, 90))
+    scene = replace(CLIPS["occlusion"], length=200, target=waiting)
+    images, labels = zip(*scene.frames(), strict=True)
+    true = [label for _, label in replace(scene, pillar_x=None).frames()]
+    result = run(images, labels, {at: (true[at], None) for at in (65, 125)})
+    assert not result.tracking[60:145].any()
+    assert result.results[126].estimate.reason is Reason.UNCONFIRMED_CORRECTION
+    assert (result.tracking & (result.overlaps > 0.6))[-20:].all()
+
+
+@pytest.mark.parametrize("has_detector", [False, True])
+def test_a_correction_onto_a_companion_is_obeyed(has_detector):
+    scenery, tracker = backdrop(0, 480, 270), Tracker()
+    for index in range(100):
+        image, first = scenery.copy(), Box(60 + 2 * index, 90, 36, 90)
+        paste(image, figure(0), first)
+        paste(image, figure(3), companion := first._replace(x=first.x + 42))
+        estimate = tracker.update(image) if index else tracker.init(image, first)
+        if has_detector:
+            tracker.offer([[*first, 1], [*companion, 1]])
+        if index == 40:
+            tracker.correct(companion)
+        elif index > 40:
+            assert (estimate.state, iou(estimate.box, companion) > 0.6) == (State.TRACKING, True)
 
 
 def test_refusals_name_the_cause_and_change_nothing():

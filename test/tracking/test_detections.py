@@ -9,7 +9,7 @@ from ssi_tdt_ros.evaluation.scores import scores
 from ssi_tdt_ros.scenes.clips import CLIPS
 from ssi_tdt_ros.scenes.detector import detect
 from ssi_tdt_ros.scenes.painting import backdrop, figure, paste
-from ssi_tdt_ros.tracking import Box, State, Tracker
+from ssi_tdt_ros.tracking import Box, Reason, State, Tracker
 
 IMAGES, LABELS = clip("walk")
 
@@ -68,7 +68,7 @@ def test_a_detector_that_stops_casts_no_doubt_but_one_that_sees_nothing_does():
     stopped = run(IMAGES, LABELS, lambda i: exact(i) if i < 40 else None)
     blind = run(IMAGES, LABELS, lambda i: exact(i) if i < 40 else [])
     assert stopped.tracking.all()
-    assert blind.confidence[-15:].mean() < stopped.confidence[-15:].mean() - 0.002
+    assert blind.confidence[-15:].mean() < stopped.confidence[-15:].mean() - 0.05
 
 
 def test_a_box_is_not_left_on_a_picture_of_the_target_that_has_walked_off():
@@ -79,6 +79,7 @@ def test_a_box_is_not_left_on_a_picture_of_the_target_that_has_walked_off():
     result = run([scenery] * 90, labels, lambda i: [[*labels[i], 0.9]])
     assert result.tracking[:30].all()
     assert not result.tracking[70:].any()
+    assert result.results[result.tracking.argmin()].estimate.reason is Reason.UNDETECTED
 
 
 @pytest.mark.parametrize(("names", "found"), [("target", True), ("stranger", False)])

@@ -1,7 +1,5 @@
 """Scenes in which a tracker that trusts its own score follows the wrong thing."""
 
-from types import SimpleNamespace
-
 import cv2
 import numpy as np
 import pytest
@@ -9,14 +7,8 @@ import pytest
 from helpers import clip, iou, track
 from ssi_tdt_ros.scenes.covers import SIDES, faded, slid_over
 from ssi_tdt_ros.scenes.painting import backdrop, figure, paste, pillar, with_noise
-from ssi_tdt_ros.tracking import Box, Settings, State, Tracker
-from ssi_tdt_ros.tracking.appearance.model import AppearanceModel
-from ssi_tdt_ros.tracking.frame.picture import Picture
-from ssi_tdt_ros.tracking.management.modes import Mode
-from ssi_tdt_ros.tracking.management.neighbours import Neighbour, Neighbours
-from ssi_tdt_ros.tracking.parameters import Parameters
-from ssi_tdt_ros.tracking.pipeline import Pipeline
-from ssi_tdt_ros.tracking.pose import Pose
+from ssi_tdt_ros.tracking import Box, Reason, State, Tracker
+from ssi_tdt_ros.tracking.appearance.model import Appearance
 
 
 def standing(seed):
@@ -89,52 +81,39 @@ def test_the_background_in_a_loose_box_does_not_hold_it(seed):
     assert run.centre_errors[-1] < 15
 
 
-def started(name, variant):
-    images, labels = clip(name)
-    return Pipeline(Picture.of(images[0]), labels[0], Settings(variant=variant), Parameters())
-
-
-@pytest.mark.parametrize(("variant", "knows"), [("ssi-tdt", True), ("tdt", False)])
-def test_a_neighbour_is_known_when_it_touches_the_target(variant, knows):
-    pipeline, touched = started("crossing", variant=variant), False
-    for image in clip("crossing")[0][1:]:
-        pipeline.update(Picture.of(image), 1 / 30)
-        touched |= pipeline.manager.mode in (Mode.CONTACT, Mode.OCCLUDED)
-    assert touched == knows
-
-
 def looks_of(name, monkeypatch):
-    """For each frame: whether its last look near the target was a glance, and the mode after it."""
-    pipeline, glances, look = started(name, "ssi-tdt"), [], AppearanceModel.look
+    """For each frame: whether its last look at the prediction was narrow, and the estimate."""
+    (images, labels), tracker, narrow, look = clip(name), Tracker(), [], Appearance.look
 
-    def noted(*given, is_glance=False):
-        glances.append(is_glance)
-        return look(*given, is_glance=is_glance)
+    def noted(appearance, picture, proposal, cues):
+        narrow.extend([cues.is_local] * (cues.figure is not None))
+        return look(appearance, picture, proposal, cues)
 
-    monkeypatch.setattr(AppearanceModel, "look", noted)
-    for image in clip(name)[0][1:]:
-        pipeline.update(Picture.of(image), 1 / 30)
-        yield glances[-1], pipeline.manager.mode
-
-
-def test_a_plain_target_gets_glances_between_wide_looks(monkeypatch):
-    story = "".join("g" if is_glance else "W" for is_glance, _ in looks_of("walk", monkeypatch))
-    assert story.count("g") > len(story) / 3
-    assert "ggg" not in story
+    monkeypatch.setattr(Appearance, "look", noted)
+    tracker.init(images[0], labels[0])
+    for image in images[1:]:
+        estimate = tracker.update(image)
+        yield narrow[-1], estimate
 
 
-def test_a_hidden_target_gets_no_glance(monkeypatch):
+def test_a_plain_target_gets_narrow_windows_between_wide_ones(monkeypatch):
+    story = "".join("n" if is_narrow else "W" for is_narrow, _ in looks_of("walk", monkeypatch))
+    assert story.count("n") > len(story) / 3
+    assert "nnn" not in story
+
+
+def test_a_hidden_target_gets_no_narrow_window(monkeypatch):
     looks = list(looks_of("occlusion", monkeypatch))
-    assert {is_glance for is_glance, mode in looks if not mode.value.tracking} == {False}
+    assert {is_narrow for is_narrow, estimate in looks if not estimate.is_tracking} == {False}
 
 
 @pytest.mark.parametrize(
-    ("unseen", "gap", "covers"), [(0, 1, True), (0.5, 0.2, True), (0.5, 1, False)]
+    ("name", "reason"),
+    [("occlusion", Reason.COVERED), ("leaving", Reason.LEFT_VIEW), ("covered", Reason.NEW_VIEW)],
 )
-def test_a_neighbour_that_is_missed_and_does_not_show_covers_nothing(unseen, gap, covers):
-    neighbours, pose = Neighbours(Parameters()), Pose(50, 50, 20, 40)
-    neighbours.present.append(
-        Neighbour(pose, np.ones(1), np.array([gap], float), unseen=unseen, apart=1)
-    )
-    match = SimpleNamespace(pose=pose, descriptor=np.zeros(1))
-    assert neighbours.claim_on(match, SimpleNamespace(distance=lambda _: 0.1)).overlap == covers
+def test_the_estimate_says_why_the_tracking_ended(name, reason):
+    reasons = []
+    for seed in range(3):
+        run = track(*clip(name, 75, seed))
+        reasons.append(run.results[run.tracking.argmin()].estimate.reason)
+    assert reasons.count(reason) >= 2, reasons

@@ -56,13 +56,14 @@ def inverse(matrix: Array) -> Array:
 
 @dataclass(frozen=True)
 class Picture:
-    """The tracker sees gain · pixels + offset, in 8 bits."""
+    """The tracker sees light · (gain · pixels + offset), in 8 bits."""
 
     pixels: Pixels
     size: tuple[int, int]  # width and height as boxes count them; the pixels may be fewer
     depth: Array | None = None  # as `check_depth` takes it
     gain: float = 1.0
     offset: float = 0.0
+    light: Array | None = None  # 3 × 3 on BGR, which undoes a change of the light
 
     @classmethod
     def of(cls, image: Array | Pixels, depth: Array | None = None) -> "Picture":
@@ -98,8 +99,8 @@ class Picture:
     def window(self, pose: Pose, across: float, down: float, shape: tuple[int, int]) -> Array:
         """BGR of this shape, spanning `across` of the pose's widths and `down` of its heights."""
         window = self.levelled(self.unlevelled(pose, across, down, shape))
-        result: Array = window if window.ndim == 3 else cv2.cvtColor(window, cv2.COLOR_GRAY2BGR)
-        return result
+        window = window if window.ndim == 3 else cv2.cvtColor(window, cv2.COLOR_GRAY2BGR)
+        return window if self.light is None else cv2.transform(window, self.light)
 
     def unlevelled(self, pose: Pose, across: float, down: float, shape: tuple[int, int]) -> Array:
         """That window in the frame's own bits and channels."""

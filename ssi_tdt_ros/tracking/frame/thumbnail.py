@@ -14,6 +14,7 @@ MIN_AGREEMENT = 0.2  # of the phase correlation: below it, there is no shift
 NEW_VIEW = 0.4  # frames that correlate less, shifted or not, show different things
 OUTLYING, LEAST_REACH = 6, 8  # median deviations; 16-bit counts
 
+_LOGARITHMS = np.log(np.arange(1, 257, dtype=np.float32))
 _TAPER = cv2.createHanningWindow(THUMBNAIL, cv2.CV_32F)
 
 Shift = tuple[float, float]
@@ -29,8 +30,8 @@ class Thumbnail:
             middle = median(self.grey)
             reach = OUTLYING * median(np.abs(self.grey - middle)) + LEAST_REACH
             self.grey = np.clip(self.grey, middle - reach, middle + reach)
-        self.brightness = cv2.mean(self.grey)[0]
-        self._detail = (self.grey - self.brightness) * _TAPER
+        self._colours = np.atleast_3d(small)
+        self._detail = (self.grey - cv2.mean(self.grey)[0]) * _TAPER
         self._phases = _phases(self._detail)
         self._compared: tuple[Array, tuple[Shift | None, bool]] | None = None
 
@@ -45,6 +46,22 @@ class Thumbnail:
             shift = shift and (shift[0] / THUMBNAIL[0], shift[1] / THUMBNAIL[1])
             self._compared = before._phases, (shift, is_new)
         return self._compared[1]
+
+    def brightening(self, before: "Thumbnail", shift: Shift) -> Array:
+        """The logarithm by which each channel has brightened, if most of the view agrees.
+
+        A frame's mean would also change with whatever comes into view.
+        """
+        across, down = (round(each * side) for each, side in zip(shift, THUMBNAIL, strict=True))
+        now, then = (
+            each[max(y, 0) : THUMBNAIL[1] + min(y, 0) : 3, max(x, 0) : THUMBNAIL[0] + min(x, 0) : 3]
+            for each, x, y in ((self._colours, across, down), (before._colours, -across, -down))
+        )
+        changes = _LOGARITHMS[now] - _LOGARITHMS[then]
+        changes = np.sort(changes.reshape(-1, changes.shape[2]), axis=0)
+        low, middle, high = changes[[len(changes) * quarter // 4 for quarter in (1, 2, 3)]]
+        agreed: Array = middle * (low * high > 0).any()
+        return agreed
 
 
 def _cosine(a: Array, b: Array) -> float:

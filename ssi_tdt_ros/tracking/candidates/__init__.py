@@ -1,1 +1,0 @@
-"""Where the target may be, and the searches that score those places."""

@@ -1,0 +1,138 @@
+"""The track manager: which candidate is followed, in which mode, and what state that makes."""
+
+import enum
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ssi_tdt_ros.tracking.estimate import Reason, State
+from ssi_tdt_ros.tracking.evidence import Evidence
+from ssi_tdt_ros.tracking.identity import Identity
+from ssi_tdt_ros.tracking.parameters import Parameters
+
+HIGHEST_IN_DOUBT = 0.49  # confidence
+ON_TRIAL, IDLE, ANOMALOUS = 0.3, 0.6, 0.2  # as `returned`, `idle` and `anomaly` in Evidence
+WORTH_NAMING = 0.1  # the probability of a return
+
+
+class Shape(enum.Enum):
+    FREE = enum.auto()
+    BOUNDED = enum.auto()  # near the last sure size
+    GUARDED = enum.auto()  # changes only back toward that
+    KEPT = enum.auto()
+
+
+class Mode(enum.Enum):
+    FOLLOWING = enum.auto()  # the frame is learnt
+    CHANGING = enum.auto()  # it is held, unlabelled, until the doubt has ended
+    CONTACT = enum.auto()  # it is held until the other has parted
+    STANDING = enum.auto()  # what changes in a box that stands may be a slow cover
+    DOUBTED = enum.auto()
+    HIDDEN = enum.auto()  # nothing near the prediction scores
+
+    @property
+    def is_tracking(self) -> bool:
+        return self not in (Mode.DOUBTED, Mode.HIDDEN)
+
+    @property
+    def is_coasting(self) -> bool:
+        return self is Mode.HIDDEN
+
+
+_SHAPES = {
+    Mode.FOLLOWING: Shape.FREE,
+    Mode.CHANGING: Shape.FREE,
+    Mode.CONTACT: Shape.GUARDED,
+    Mode.STANDING: Shape.GUARDED,
+    Mode.DOUBTED: Shape.BOUNDED,
+    Mode.HIDDEN: Shape.KEPT,
+}
+_REASONS = {Mode.FOLLOWING: Reason.IN_VIEW, Mode.CONTACT: Reason.CONTACT}
+
+
+class Decision(NamedTuple):
+    choice: int  # among the candidates
+    evidence: Evidence
+    mode: Mode
+    shape: Shape
+    state: State
+    confidence: float
+    reason: Reason
+    is_sure: bool  # enough for the path to go on from here
+
+    @property
+    def is_settled(self) -> bool:
+        """Sure for long enough that the gallery may learn, and the search may rest."""
+        return self.is_sure and self.evidence.returned < ON_TRIAL
+
+    @property
+    def shows_target(self) -> bool:
+        """For the gallery. A box that has come to rest may be on the background, and a steady
+        target that fits no more may be its look-alike."""
+        return self.is_settled and self.evidence.idle < IDLE and self.evidence.anomaly < ANOMALOUS
+
+
+class Manager:
+    def __init__(self, identity: Identity, parameters: Parameters) -> None:
+        self._identity, self._p = identity, parameters
+        self._in_doubt, self._cause = 0.0, Reason.COVERED  # seconds; why it was last doubted
+        self._was_let_go = False
+        self.decision: Decision
+        self.confirm()
+
+    def step(self, candidates: Sequence[Evidence], seconds: float) -> Decision:
+        evidence = candidates[choice := self._identity.choose(candidates)]
+        probability, cause = self._identity.weigh(evidence)
+        # One frame never confirms another thing.
+        self.probability = 0.0 if evidence.elsewhere or self._was_let_go else probability
+        self._was_let_go = False
+        mode = self._mode(evidence)
+        if self.decision.mode.is_tracking:
+            self._cause = cause
+        self._in_doubt = 0.0 if mode.is_tracking else self._in_doubt + seconds
+        self.decision = self._decided(choice, evidence, mode)
+        return self.decision
+
+    def let_go(self, reason: Reason) -> None:
+        """The box is not to be believed, whatever the last frame said."""
+        self.probability, self._cause, self._was_let_go = 0.0, reason, True
+        self.decision = self._decided(0, self.decision.evidence, Mode.DOUBTED)
+
+    def confirm(self) -> None:
+        """The user has put the box on the target."""
+        self.probability, self._in_doubt, self._was_let_go = 1.0, 0.0, False
+        self.decision = self._decided(0, Evidence(score=1.0), Mode.FOLLOWING)
+
+    def _mode(self, evidence: Evidence) -> Mode:
+        p = self._p
+        if evidence.score <= p.hold_above:
+            return Mode.HIDDEN
+        if self.probability < (0.5 if self.decision.mode.is_tracking else p.enter_above):
+            return Mode.DOUBTED
+        is_clear = evidence.score > p.clear_above and not evidence.claimed
+        if max(evidence.overlap, evidence.nearer) > p.contact_above and not is_clear:
+            return Mode.CONTACT
+        is_changed = evidence.old_score < p.unmoved_above or 1 - evidence.partial < p.whole_above
+        if evidence.resting == 1 and is_changed:
+            return Mode.STANDING
+        is_learnt = self.probability > p.learn_above and evidence.anomaly < p.anomalous_above
+        return Mode.FOLLOWING if is_learnt else Mode.CHANGING
+
+    def _decided(self, index: int, evidence: Evidence, mode: Mode) -> Decision:
+        p, shape = self._p, _SHAPES[mode]
+        if mode.is_tracking:
+            is_sure = self.probability > p.sure_above and mode is not Mode.CONTACT
+            reason = _REASONS.get(mode, Reason.LOOK_CHANGED)
+            return Decision(
+                index, evidence, mode, shape, State.TRACKING, self.probability, reason, is_sure
+            )
+        if evidence.overlap > p.contact_above and mode is Mode.DOUBTED:
+            shape = Shape.GUARDED
+        is_lost = self._in_doubt > p.lost_after
+        reason = self._cause
+        if is_lost and self.probability > WORTH_NAMING:
+            reason = Reason.UNCONFIRMED_RETURN
+        state, confidence = (
+            State.LOST if is_lost else State.UNCERTAIN,
+            min(self.probability, HIGHEST_IN_DOUBT),
+        )
+        return Decision(index, evidence, mode, shape, state, confidence, reason, False)

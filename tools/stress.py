@@ -1,0 +1,81 @@
+"""Real footage, made harder. usage: stress.py covers|cuts|light|returns FOLDER
+
+covers: a board slides over each sequence's first frame, or that fades to another; then it is back.
+cuts: five seconds of another sequence, and back.
+light: it falls to half and turns warm, in each sequence's first 100 frames; three starts.
+returns: a crowd's first 1.5 s, up to 5 s without the person, and their last 2 s; three starts.
+"""
+
+import sys
+from pathlib import Path
+
+import episodes
+from common import np
+
+from ssi_tdt_ros.evaluation.running import in_parallel
+from ssi_tdt_ros.evaluation.scores import ON_TARGET, followed
+from ssi_tdt_ros.evaluation.sequences import find_sequences
+from ssi_tdt_ros.scenes.covers import SIDES
+
+BACK_WITHIN = 15  # frames
+CUTS = ((60, 11), (120, 23))  # the frame of the cut, and how far down the list the other lies
+STARTS = 3
+
+
+def covers(index, sequences):
+    episode, other = (
+        episodes.start_of(sequences[index], 2),
+        sequences[(index + 17) % len(sequences)],
+    )
+    for kind, side in (("boards", SIDES[index % 4]), ("fades", None)):
+        run = episodes.covered(episode, other, 2 + index % 9, side, BACK_WITHIN).run()
+        yield f"{kind} that stay TRACKING", run.tracking[np.isnan(run.truth.boxes[:, 0])].any()
+        yield f"{kind} not found again", not (run.tracking[-1] and run.overlaps[-1] > 0.5)
+
+
+def cuts(index, sequences):
+    start = episodes.start_of(sequences[index], 2 * CUTS[-1][0] + 30)
+    for at, further in CUTS:
+        episode, foreign = episodes.with_cut(
+            start, sequences[(index + further) % len(sequences)], at
+        )
+        run = episode.run()
+        held = run.tracking & (run.overlaps >= ON_TARGET)
+        yield "foreign frames that read TRACKING", run.tracking[foreign].mean()
+        yield "back in time", (is_back := held[foreign.stop :][:BACK_WITHIN].any())
+        if held[foreign.start - 1]:
+            yield "back in time, of those held at the cut", is_back
+
+
+def light(index, sequences):
+    episode = episodes.start_of(sequences[index], 100)
+    for start in range(STARTS):
+        yield "followed", (before := followed(episode.run(start=start)))
+        yield "followed that is lost", before - followed(episodes.relit(episode).run(start=start))
+
+
+def returns(index, sequences):
+    episode, gone, back = episodes.with_return(sequences[index]) or (None, 0, 0)
+    for start in range(STARTS) if episode else ():
+        run = episode.run(start=start)
+        is_on = run.overlaps >= ON_TARGET
+        yield "taken up", (run.tracking & is_on)[back:].mean() > 0.25
+        yield "wrong", (run.tracking & ~is_on)[gone:].sum() * episode.step > 0.5
+
+
+def outcomes(job):
+    return list(globals()[sys.argv[1]](*job))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3 or sys.argv[1] not in ("covers", "cuts", "light", "returns"):
+        sys.exit(__doc__)
+    sequences, gathered = find_sequences(Path(sys.argv[2])), {}
+    jobs = [(index, sequences) for index in range(len(sequences))]
+    for sequence, found in zip(sequences, in_parallel(outcomes, jobs, 2), strict=True):
+        for name, value in found:
+            gathered.setdefault(name, []).append((value, sequence.name))
+    for name, pairs in gathered.items():
+        values = np.array([value for value, _ in pairs], float)
+        rare = sorted({each for value, each in pairs if abs(value - np.median(values)) > 0.3})
+        print(f"{name}: {values.mean():.3f} ({values.sum():.0f} of {len(values)})", *rare)
