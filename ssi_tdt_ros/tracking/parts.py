@@ -36,10 +36,14 @@ def shipped_weights() -> Mapping[str, Any]:
     return weights
 
 
+def _unwatched(stage: str | None) -> None:
+    """No lambda, since parts are pickled for other processes."""
+
+
 @dataclass(frozen=True)
 class Parts:
     parameters: Parameters = field(default_factory=Parameters)
     similarity: NewSimilarity = ColourBands
     weights: Mapping[str, Any] = field(default_factory=shipped_weights)
-    on_stage: StageEnded = lambda _: None
+    on_stage: StageEnded = _unwatched
     on_decision: Callable[[Step], None] | None = None

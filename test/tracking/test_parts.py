@@ -1,5 +1,7 @@
 """Each part by itself."""
 
+import pickle
+
 import cv2
 import numpy as np
 import pytest
@@ -107,6 +109,10 @@ def test_the_fitted_sides_trim_a_box_that_has_grown_loose():
 
     fitted, plain = (np.mean(list(last_box(mix))[22:35]) for mix in (1, 0))
     assert fitted < plain - 1
+
+
+def test_parts_can_be_sent_to_another_process():
+    assert pickle.loads(pickle.dumps(Parts())) == Parts()
 
 
 def test_the_reason_is_drawn():
