@@ -45,7 +45,7 @@ class Parameters:
     slow_above: float = 0.09  # between frames: it leaves time for a second tile
     found_above: float = 0.17  # the score of a peak elsewhere, for it to be a candidate
     proposals: int = 3  # tracks that are tried in one frame
-    light_memory: float = 5.0  # for which a change of light is undone
+    light_memory: float = 20.0  # for which a change of light is undone
 
     # A target in plain view.
     plain_above: float = 0.7  # score

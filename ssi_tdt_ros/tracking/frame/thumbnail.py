@@ -13,8 +13,9 @@ THUMBNAIL = (64, 48)
 MIN_AGREEMENT = 0.2  # of the phase correlation: below it, there is no shift
 NEW_VIEW = 0.4  # frames that correlate less, shifted or not, show different things
 OUTLYING, LEAST_REACH = 6, 8  # median deviations; 16-bit counts
+BLOCKS, DISSENTING = (4, 3), 2  # of the view; and how many need not show a change of light
+LEAST_CHANGE = 0.007  # the logarithm of a block's brightening in one frame
 
-_LOGARITHMS = np.log(np.arange(1, 257, dtype=np.float32))
 _TAPER = cv2.createHanningWindow(THUMBNAIL, cv2.CV_32F)
 
 Shift = tuple[float, float]
@@ -30,7 +31,7 @@ class Thumbnail:
             middle = median(self.grey)
             reach = OUTLYING * median(np.abs(self.grey - middle)) + LEAST_REACH
             self.grey = np.clip(self.grey, middle - reach, middle + reach)
-        self._colours = np.atleast_3d(small)
+        self._colours = np.atleast_3d(small + np.float32(0.5))  # black has a logarithm
         self._detail = (self.grey - cv2.mean(self.grey)[0]) * _TAPER
         self._phases = _phases(self._detail)
         self._compared: tuple[Array, tuple[Shift | None, bool]] | None = None
@@ -50,18 +51,21 @@ class Thumbnail:
     def brightening(self, before: "Thumbnail", shift: Shift) -> Array:
         """The logarithm by which each channel has brightened, if most of the view agrees.
 
-        A frame's mean would also change with whatever comes into view.
+        A frame's mean would also change with whatever comes into view, and a pixel with any motion.
         """
         across, down = (round(each * side) for each, side in zip(shift, THUMBNAIL, strict=True))
-        now, then = (
-            each[max(y, 0) : THUMBNAIL[1] + min(y, 0) : 3, max(x, 0) : THUMBNAIL[0] + min(x, 0) : 3]
-            for each, x, y in ((self._colours, across, down), (before._colours, -across, -down))
-        )
-        changes = _LOGARITHMS[now] - _LOGARITHMS[then]
-        changes = np.sort(changes.reshape(-1, changes.shape[2]), axis=0)
-        low, middle, high = changes[[len(changes) * quarter // 4 for quarter in (1, 2, 3)]]
-        agreed: Array = middle * (low * high > 0).any()
-        return agreed
+        now, then = self._blocks(across, down), before._blocks(-across, -down)
+        changes = np.sort(np.log(now / then), axis=0)
+        low, high = changes[DISSENTING].max(), changes[-1 - DISSENTING].min()
+        middle: Array = changes[len(changes) // 2 - 1] + changes[len(changes) // 2]
+        return middle / 2 * (low > LEAST_CHANGE or high < -LEAST_CHANGE)
+
+    def _blocks(self, across: int, down: int) -> Array:
+        """Blocks × channels: the mean colours of what was also in view before this shift."""
+        rows = slice(max(down, 0), THUMBNAIL[1] + min(down, 0))
+        shared = self._colours[rows, max(across, 0) : THUMBNAIL[0] + min(across, 0)]
+        means: Array = cv2.resize(shared, BLOCKS, interpolation=cv2.INTER_AREA)
+        return means.reshape(-1, shared.shape[2])
 
 
 def _cosine(a: Array, b: Array) -> float:
