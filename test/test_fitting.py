@@ -44,7 +44,7 @@ def test_the_shipped_weights_have_the_causes_and_the_signs_that_the_tool_fits():
 def test_logging_and_fitting_give_the_same_weights_twice():
     def weights():
         kind, episode = next(lessons.painted(lessons.FIRST_SEED))
-        return fit.fit([fit.logged(kind, "", False, episode, shipped_weights())])
+        return fit.fit([fit.logged(kind, "", False, episode, shipped_weights())], [])
 
     first = weights()
     assert first == weights()

@@ -1,7 +1,8 @@
 """Log the evidence with the truth, fit the identity and the outline, and write their weights.
 
 The evidence depends on what the tracker does, so each round runs with the last one's weights, and
-the fit is on all rounds so far. The first runs with the weights that ship.
+the fit is on all rounds so far. The first runs with the weights that ship. They are also the fit's
+prior, unless it is made afresh: a round holds only a few dozen failures.
 """
 
 import argparse
@@ -29,11 +30,12 @@ WEIGHTS = Path(tracking.__file__).with_name("weights.json")
 PAINTED, DRIVES = 10, 30  # seeds in a round
 # What a frame on the target weighs, and one off it. To follow the wrong person is the worst fault,
 # and the generated lessons are few and exact.
-ANYTHING, PEOPLE, EXACT = (1.3, 0.45), (1.0, 1.1), (1.5, 7.0)
+ANYTHING, PEOPLE, EXACT = (1.6, 0.45), (1.3, 1.1), (1.5, 7.0)
 WEIGHT_OF = {
-    **dict.fromkeys(("crowds", "crowd excerpt", "detections", "return"), PEOPLE),
+    **dict.fromkeys(("crowds", "crowd excerpt", "detections", "return", "splice"), PEOPLE),
     **dict.fromkeys(("drive", "clip", "cover", "poster", *(s.__name__ for s in STORIES)), EXACT),
     "swap": (1.0, 3.0),
+    "cut": (1.0, 12.0),
 }
 OFF_BELOW, ON_ABOVE = 0.1, 0.4  # IoU: a box that slips is to be doubted before it is off
 TAUGHT_WRONG = 0.5  # seconds
@@ -46,43 +48,48 @@ MOST_CANDIDATES = 8
 PREFERENCE = 0.08  # a candidate whose IoU is this much higher is wanted e times as much
 STAYING = 0.1  # the weight of a frame in which no candidate is the target
 
-FILTER = "-score -old_score -first_score +anomaly +lately_weak +lately_anomalous -unsteady "
+FILTER = "-score -old_score -first_score +misfit +anomaly +lately_weak +lately_anomalous -unsteady "
 COLOURS = (
     "+view_distance +first_distance +life_distance +mean_distance +unusual +worst_part +best_part "
 )
 OTHERS = "+claimed +familiar +crowding +taken +distractor +competitor +closer +lately_touched "
 AIDS = "-on_depth -detected +undetected -agreed +disputed "
-PATH = "-on_path -from_path +leap +shrunk +innovation +broken +returned "
+PATH = "-on_path -from_path +leap +shrunk +innovation +broken +hopped +absent +returned "
 LOOK, ALL = FILTER + COLOURS, FILTER + COLOURS + OTHERS + AIDS + PATH + "-motion "
 # A name, the gate, and the inputs with their signs.
 CAUSES = (
     ("covered", "lately_weak", ALL + "+partial +stopped +nearer -cropped +outside"),
     (
         "covered",
-        "intrusion",
-        LOOK + "+intrusion +partial +returned -detected -on_depth -cropped",
+        "intruded",
+        LOOK + "+intruded +partial +returned -detected -on_depth -cropped",
     ),
     ("look changed", "bias", ALL + "-cropped"),
-    ("covered", "lately_anomalous", ALL + "+partial +idle -resting -cropped"),
+    ("covered", "lately_anomalous", ALL + "+partial +idle +overlap -resting -cropped"),
+    ("look changed", "anomaly", ALL + "+partial +overlap +intruded ~resting"),
+    ("new view", "foreign", LOOK + "+outside +distractor +familiar -motion -agreed -detected"),
+    ("covered", "sudden", ALL + "+sudden +overlap -cropped"),
     ("contact", "overlap", ALL + "+overlap"),
     (
         "left the view",
         "outside",
         LOOK + "+outside -cropped -motion +crowding -on_depth +undetected",
     ),
-    ("on the background", "idle", ALL + "+idle +stopped ~resting"),
+    ("on the background", "idle", ALL + "+idle +stopped +intruded ~resting"),
+    ("on the background", "stranded", ALL + "+stranded +stopped +intruded +resting"),
     (
         "unconfirmed return",
         "returned",
         ALL + "+exited +outside +overlap +idle -anywhere",
     ),
+    ("unconfirmed return", "hopped", ALL + "+exited +outside +overlap +idle -anywhere"),
     ("undetected", "undetected", "+undetected +deserted +resting -motion -score +view_distance"),
     ("contact", "on_other", "+returned +broken"),
     ("at another depth", "off_depth", FILTER + "+nearer +overlap +broken"),
 )
 AGAINST = (
     ALL
-    + "+overlap +outside +exited +idle +intrusion +off_depth +on_other +nearer +deserted +partial "
+    + "+overlap +outside +exited +idle +intruded +off_depth +on_other +nearer +deserted +partial "
 )
 FOR = AGAINST.translate(str.maketrans("+-", "-+"))
 CHOICE = FOR + "-merit ~searched ~elsewhere"
@@ -238,11 +245,11 @@ def outline_of(logs):
     ]
 
 
-def fit(logs):
+def fit(logs, before):
     logs = [log for log in logs if not log.is_held_out]
     return {
         "choice": likelihood.fit_choice(CHOICE, *choices_of(logs)),
-        "causes": likelihood.fit_causes(CAUSES, *frames_of(logs)),
+        "causes": likelihood.fit_causes(CAUSES, *frames_of(logs), before),
         "outline": outline_of(logs),
     }
 
@@ -275,19 +282,21 @@ if __name__ == "__main__":
     parser.add_argument(
         "--logs", type=Path, help="a folder that keeps each round, and is read again"
     )
+    parser.add_argument("--afresh", action="store_true", help="with no prior; it needs many rounds")
     parser.add_argument("--jobs", type=int, default=2)
     arguments = parser.parse_args()
     fitted, logs = json.loads(WEIGHTS.read_text("utf-8")), []
+    before = [] if arguments.afresh else fitted["causes"]
     for seed in range(arguments.seed, arguments.seed + arguments.rounds):
         kept = arguments.logs and arguments.logs / f"{seed}.pickle"
         if kept and kept.exists():
             logs += map(Log._make, pickle.loads(kept.read_bytes()))
             continue
-        fitted = fit(logs) if logs else fitted
+        fitted = fit(logs, before) if logs else fitted
         new = one_round(arguments.footage, fitted, seed, arguments.box_model, arguments.jobs)
         if kept:
             kept.write_bytes(pickle.dumps(list(map(tuple, new))))
         print(f"round {seed}: episodes, auc, followed, misled")
         report(new)
         logs += new
-    WEIGHTS.write_text(json.dumps(fit(logs), indent=2) + "\n", "utf-8")
+    WEIGHTS.write_text(json.dumps(fit(logs, before), indent=2) + "\n", "utf-8")

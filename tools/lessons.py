@@ -7,7 +7,7 @@ from common import cv2, np
 from episodes import Episode
 
 from ssi_tdt_ros.evaluation.labels.truth import HIDDEN_BELOW
-from ssi_tdt_ros.evaluation.scores import Run
+from ssi_tdt_ros.evaluation.scores import Run, overlap
 from ssi_tdt_ros.harness.closed_loop import closed_loop
 from ssi_tdt_ros.scenes import walkers
 from ssi_tdt_ros.scenes.clips import CLIPS
@@ -40,6 +40,14 @@ def excerpt(episode, rng, length, among=None):
     return episodes.thinned(episode[start::way], every)[:length]
 
 
+def while_labelled(episode):
+    """A crowd's labels may begin or end on someone in plain view, who is then not really absent."""
+    x, _, w, _ = episode.boxes.T
+    is_inside = (x > 0) & (x + w < episode.pictures[0].size[0]) if len(x) else x
+    ends = np.flatnonzero(np.logical_and(is_inside[:-1], np.isnan(x[1:])))
+    return episode[: ends[0] + 1] if len(ends) else episode
+
+
 def of_sequence(sequence, other, rng, box_model):
     video = episodes.whole(sequence)
     yield "excerpt", excerpt(video, rng, 120)
@@ -50,7 +58,7 @@ def of_sequence(sequence, other, rng, box_model):
         yield "thinned", episodes.thinned(video, 4)[:100]
         yield (
             "cut",
-            episodes.with_cut(excerpt(video, rng, 120), other, rng.integers(20, 60), 1, 15)[0],
+            episodes.with_cut(excerpt(video, rng, 120), other, rng.integers(20, 60), 2, 15)[0],
         )
         return
     gains = np.exp(rng.uniform(-1, 0.4) + rng.uniform(-0.3, 0.3) * np.array([-1, 0, 1]))
@@ -61,18 +69,19 @@ def of_sequence(sequence, other, rng, box_model):
 
 
 def of_crowd(sequence, rng, box_model):
-    clear = episodes.unobstructed(sequence)
+    def part(length):
+        video, clear = episodes.video_of(sequence), episodes.unobstructed(sequence)
+        return while_labelled(excerpt(video, rng, length, clear))
+
     for _ in range(2):
-        yield "crowd excerpt", excerpt(episodes.video_of(sequence), rng, 160, clear)
+        yield "crowd excerpt", part(160)
+    yield "splice", _spliced(episodes.video_of(sequence), episodes.unobstructed(sequence), rng)
     seen = episodes.detected(sequence, rng.choice((10, 10, 2)), rng.choice((0, 0, 0.5)))
     yield "detections", seen[:330]
     if spliced := episodes.with_return(sequence):
         yield "return", spliced[0]
     if box_model and rng.random() < 0.5:
-        yield (
-            "box model",
-            replace(excerpt(episodes.video_of(sequence), rng, 120, clear), box_model=box_model),
-        )
+        yield "box model", replace(part(120), box_model=box_model)
 
 
 def painted(seed):
@@ -105,6 +114,17 @@ def painted(seed):
                     depths=depths if rng.random() < 0.4 or story is walkers.is_crossed else None,
                 ),
             )
+
+
+def _spliced(video, clear, rng):
+    """From one frame to the next the target is elsewhere, and someone else may have their place."""
+    second, starts = round(1 / video.step), np.intersect1d(video.clear, clear)
+    first = (rng.choice(starts) if len(starts) else len(video.boxes)) + np.arange(second)
+    if first[-1] >= len(video.boxes) or not video.truth.present[first].all():
+        return video[:0]
+    rows = np.arange(len(video.boxes) - 2 * second)
+    away = rows[~(overlap(video.boxes[rows], video.boxes[first[-1:]]) > 0)]
+    return video[np.r_[first, rng.choice(away) + np.arange(2 * second)]] if len(away) else video[:0]
 
 
 def _swapped(seed, rng, kind):

@@ -11,15 +11,15 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from ssi_tdt_ros.tracking.evidence import Evidence
-from ssi_tdt_ros.tracking.identity import LARGEST_EXPONENT
+from ssi_tdt_ros.tracking.identity import LARGEST_EXPONENT, weight_vector
 
 FIELDS = Evidence._fields
-SHRINKAGE = 2e-4  # of the weights, against the mean loss
+SHRINKAGE = 1e-3  # of the weights, against the mean loss
 SPARSITY = 6e-5
-ANCHORING, BIAS_ANCHORING = 6e-5, 0.3
+ANCHORING, BIAS_ANCHORING = 1e-3, 0.3
 OPEN_ABOVE = 0.05  # a gate
 RIDGE, EXACT_WITHIN = 2e-3, 0.04  # the latter in box sides
-FLOOR = 1e-3  # some labels are wrong
+FLOOR = 5e-3  # some labels are wrong, and some wrong boxes look right in every way
 
 
 class Terms:
@@ -85,11 +85,11 @@ def fit_choice(inputs, values, wanted, weights):
     return named(Terms([inputs], rows).fit(loss)[0] * (np.arange(len(FIELDS)) > 0))
 
 
-def fit_causes(causes, values, right, wrong):
+def fit_causes(causes, values, right, wrong, before=()):
     """`right` and `wrong` weigh each frame as one on the target, and as one off it.
 
-    Each cause is first fitted alone, and the joint fit is drawn toward that. Failures are few, so
-    a free fit lets one cause stand in for another, and differs much from round to round.
+    Failures are few, so a free fit lets one cause stand in for another, and differs much from round
+    to round. So each cause is drawn toward its weights `before`, or else toward its fit alone.
     """
     right, wrong = (np.float32(each / (right.sum() + wrong.sum())) for each in (right, wrong))
 
@@ -100,9 +100,13 @@ def fit_causes(causes, values, right, wrong):
         loss = partial(_loss, gates[rows], values[rows], right[rows] / share, wrong[rows] / share)
         return Terms([inputs for *_, inputs in some], values).fit(loss, first)
 
-    alone = np.vstack([fitted([each]) for each in causes])
-    alone[:, 0] -= 1
-    rows = zip(causes, fitted(causes, alone), strict=True)
+    def prior(cause):
+        for each in before:
+            if (each["name"], each["gate"]) == cause[:2]:
+                return weight_vector(each["weights"])
+        return fitted([cause])[0] - weight_vector({"bias": 1})  # it took the others' blame too
+
+    rows = zip(causes, fitted(causes, np.array(list(map(prior, causes)))), strict=True)
     return [{"name": name, "gate": gate, "weights": named(row)} for (name, gate, _), row in rows]
 
 

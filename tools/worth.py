@@ -29,7 +29,7 @@ MECHANISMS = {
     "undoing the light": "light_memory=0.001",
     "the trial of a return": "trial_time=0.001",
     "the contact mode": "contact_above=2",
-    "the standing mode": "unmoved_above=0,whole_above=0",
+    "the standing mode": "intruded_above=2",
     "narrow windows": "plain_above=2",
 }
 AIDS = {

@@ -14,8 +14,10 @@ from ssi_tdt_ros.tracking.box_model import BoxModel
 from ssi_tdt_ros.tracking.depth import TargetDepth
 from ssi_tdt_ros.tracking.detections import Detections
 from ssi_tdt_ros.tracking.evidence import Evidence
+from ssi_tdt_ros.tracking.frame.camera import Camera
 from ssi_tdt_ros.tracking.frame.figure import FigureGround
-from ssi_tdt_ros.tracking.manager import Decision
+from ssi_tdt_ros.tracking.frame.rim import Rim
+from ssi_tdt_ros.tracking.manager import Decision, Mode
 from ssi_tdt_ros.tracking.motion import Motion
 from ssi_tdt_ros.tracking.neighbours import Neighbours
 from ssi_tdt_ros.tracking.parameters import Parameters
@@ -27,13 +29,13 @@ SAME_THING = 0.4  # IoU
 TIE = 0.05  # a distance that goes against the candidate
 NOISE = 0.04  # of a distance
 BEHIND_BELOW = 0.7  # of the candidate's height: a smaller track covers nothing
-LEAST_STEADINESS = 0.13
 CUT_OFF = 0.8  # with less of it in view, its fit to the mean sample says nothing
 LEAVING = 0.25  # the share of the box outside the frame
 LATELY, BRIEFLY = 0.5, 0.3  # seconds
 OUT_OF_SIGHT = 0.6, 0.15  # scores: not at all, and wholly
 FIRST_UNSTEADY = 0.1
 JUMPED = 0.7  # the least that a jump counts as a return
+SUDDEN = 0.18, 0.45  # distances between two frames: not at all, and wholly
 UNLIKE = 0.6  # a distance
 
 Value = TypeVar("Value", float, Array)
@@ -42,6 +44,7 @@ Value = TypeVar("Value", float, Array)
 @dataclass
 class Describer:
     appearance: Appearance
+    camera: Camera
     figure: FigureGround
     motion: Motion
     tracks: Tracks
@@ -54,8 +57,9 @@ class Describer:
     def __post_init__(self) -> None:
         # Of the thing that is followed: how it came to be followed stays true of it.
         self._last, self._mean = Evidence(score=1.0), self.appearance.gallery.first
+        self._descriptor: Array | None = None  # in the frame before
         self._competitor, self._competitor_distance = 0.0, UNLIKE
-        self._seconds = 0.0
+        self._seconds, self._rim = 0.0, Rim()
         self._unsteady = FIRST_UNSTEADY
 
     def advance(self, seconds: float) -> None:
@@ -95,6 +99,7 @@ class Describer:
             cropped=1 - inside,
             exited=last.exited,
             anywhere=motion.is_anywhere,
+            foreign=self.camera.foreign if motion.is_anywhere else 0.0,
             searched=searched,
             elsewhere=elsewhere,
             detected=detected * (1 - out_of_sight),  # a late box does not know of a fresh cover
@@ -103,6 +108,9 @@ class Describer:
             agreed=agreed * (1 - self.neighbours.crowding),
             disputed=disputed,
             broken=max(last.broken, elsewhere, out_of_sight),
+            sudden=0.0 if elsewhere else self._sudden(candidate),
+            hopped=max(last.hopped, elsewhere),
+            absent=share(motion.absence, self.p.path_memory),
             from_path=max(
                 on_path, (not elsewhere) * last.from_path * math.exp(-fading * self._seconds)
             ),
@@ -115,17 +123,20 @@ class Describer:
 
     def remember(self, chosen: Candidate, evidence: Sequence[Evidence], decision: Decision) -> None:
         seen, seconds = decision.evidence, self._seconds
+        self._descriptor = chosen.descriptor
+        self._rim.watch(chosen.window.picture, chosen.pose, seen.resting > 0)
         self._mean = _blended(
             self._mean, chosen.descriptor, seen.elsewhere or share(seconds, LATELY)
         )
         is_tracking, keeps_leap = (
             decision.mode.is_tracking,
-            not (decision.is_sure or decision.mode.is_coasting),
+            not (decision.is_sure or decision.mode is Mode.HIDDEN),
         )
         self._last = seen._replace(
             leap=seen.leap * keeps_leap,
             shrunk=seen.shrunk * keeps_leap,
             broken=seen.broken * (not decision.is_sure),
+            hopped=seen.hopped * (not decision.is_sure),
             exited=ramp(seen.outside, 0, LEAVING) if is_tracking else seen.exited,
             returned=_blended(
                 seen.returned,
@@ -144,10 +155,18 @@ class Describer:
 
     def forget(self) -> None:
         """The box has been put somewhere else."""
-        self._last = Evidence(returned=self._last.returned)
+        self._last, self._descriptor = Evidence(returned=self._last.returned), None
 
     def confirm(self) -> None:
         self._last = Evidence()
+
+    def _sudden(self, candidate: Candidate) -> float:
+        """A target changes by degrees. It stays true of a stranger, once the filter knows them."""
+        if self._descriptor is None:
+            return 0.0
+        fading = math.exp(-self._seconds / self.p.sudden_memory)
+        change = ramp(distance(candidate.descriptor, self._descriptor), *SUDDEN)
+        return max(change, fading * self._last.sudden)
 
     def _look(self, candidate: Candidate, elsewhere: bool) -> dict[str, float]:
         p, appearance, figure = self.p, self.appearance, self.figure
@@ -164,23 +183,27 @@ class Describer:
         steadiness = ramp(usual.residual, p.steady_below, p.steady_below / 2)
         if (candidate.motion or 0.0) > p.clear_motion / 2:
             steadiness *= ramp(gallery.moved, p.steady_after / 2, p.steady_after)
-        steadiness = max(steadiness, LEAST_STEADINESS) * ramp(candidate.window.shown, CUT_OFF, 1)
-        steadiness *= not self.motion.is_spinning  # its angle lags, so it cannot fit
+        misfit = ramp(excess - math.log(p.tolerance), 0, 0.7)
+        misfit *= ramp(candidate.window.shown, CUT_OFF, 1)
+        misfit *= not self.motion.is_spinning  # its angle lags, so it cannot fit
         speed = max(figure.speed, self.motion.travel)
         resting = (not elsewhere) * ramp(speed, 3 * p.still_below, p.still_below)
-        thirds, rims = gallery.fits(sample)
+        thirds = gallery.fits(sample)
         is_measured = candidate.motion is not None
         return {
             "score": score,
             "old_score": score and gallery.old_score(candidate),
             "first_score": score and gallery.first_score(candidate),
             "distractor": ramp(candidate.distractor_score, 0, appearance.usual_score),
-            "anomaly": steadiness * ramp(excess - math.log(p.tolerance), 0, 0.7),
+            "misfit": misfit,
+            # What changes in a box at rest, which nothing has entered, is the target itself.
+            "anomaly": steadiness * misfit * (1 - resting * (1 - self._rim.change)),
             "partial": 1 - ramp(min(thirds), 0, min(max(*thirds, NOISE), 1.0)),
             "view_distance": view,
             "first_distance": distance(descriptor, gallery.first),
             "life_distance": distance(descriptor, gallery.lifelong),
             "idle": is_measured * figure.idle,
+            "stranded": is_measured * figure.idle * figure.rooted,
             "mean_distance": view if elsewhere else gallery.views.nearest(mean),
             "unusual": max(math.log((view + NOISE) / (usual.distance + NOISE)), 0.0) / 2,
             "worst_part": max(parts),
@@ -188,7 +211,7 @@ class Describer:
             "motion": is_measured * ramp(figure.level, 0, 2 * p.clear_motion),
             "stopped": is_measured * figure.stopped,
             "resting": resting,
-            "intrusion": resting * ramp(min(rims), 1, 0),
+            "intruded": resting * self._rim.change,
         }
 
     def _others(self, candidate: Candidate, pose: Pose, view_distance: float) -> dict[str, float]:

@@ -14,7 +14,8 @@ class Evidence(NamedTuple):
     unsteady: float = 0.0  # how much of its old score the target usually lacks
     merit: float = 0.0  # how far it falls short of the best peak near the prediction
     distractor: float = 0.0  # the best score elsewhere in its window
-    anomaly: float = 0.0  # how much worse than usual it fits the mean sample of a steady target
+    misfit: float = 0.0  # how much worse than usual it fits the mean sample
+    anomaly: float = 0.0  # the same, as far as the target has been steady enough for that to tell
     partial: float = 0.0  # how much worse its worst third fits than its best
     # The similarity.
     view_distance: float = 0.0  # from the nearest of its views
@@ -36,8 +37,9 @@ class Evidence(NamedTuple):
     motion: float = 0.0  # how much more of it moves against the scene than of its surroundings
     stopped: float = 0.0  # how much of the target's usual motion it lacks
     idle: float = 0.0  # the same against its motion over many seconds
+    stranded: float = 0.0  # and the box has never gone anywhere, so that motion was not its own
     resting: float = 0.0  # the box keeps its place, in the image and in the scene
-    intrusion: float = 0.0  # and yet what surrounds it has changed
+    intruded: float = 0.0  # and yet what surrounds it has changed
     # The path.
     innovation: float = 0.0  # its distance from the prediction, over the usual one
     on_path: float = 0.0  # it is where the last sure course leads
@@ -48,6 +50,7 @@ class Evidence(NamedTuple):
     cropped: float = 0.0  # the share that lies beyond the frame
     exited: float = 0.0  # the target was leaving the frame when it was last followed
     anywhere: float = 0.0  # a cut or a pause has broken the path
+    foreign: float = 0.0  # and the view is not the one in which the target was last sure
     searched: float = 0.0  # it comes from a search elsewhere
     elsewhere: float = 0.0  # and is another thing than the box was on
     # Depth.
@@ -64,6 +67,9 @@ class Evidence(NamedTuple):
     disputed: float = 0.0
     # The followed thing's history.
     broken: float = 0.0  # how far it has been out of sight since the target was last sure
+    sudden: float = 0.0  # how far its colours lately changed in a single frame
+    hopped: float = 0.0  # the box has gone to another thing since then
+    absent: float = 0.0  # for how long that has been
     returned: float = 0.0  # it was lately in doubt, and is still on trial
     lately_weak: float = 0.0  # running means: of 1 − score,
     lately_anomalous: float = 0.0  # of the anomaly,

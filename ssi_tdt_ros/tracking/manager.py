@@ -1,6 +1,7 @@
 """The track manager: which candidate is followed, in which mode, and what state that makes."""
 
 import enum
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from ssi_tdt_ros.tracking.estimate import Reason, State
 from ssi_tdt_ros.tracking.evidence import Evidence
 from ssi_tdt_ros.tracking.identity import Identity
 from ssi_tdt_ros.tracking.parameters import Parameters
+from ssi_tdt_ros.tracking.rates import ramp
 
 HIGHEST_IN_DOUBT = 0.49  # confidence
 ON_TRIAL, IDLE, ANOMALOUS = 0.3, 0.6, 0.2  # as `returned`, `idle` and `anomaly` in Evidence
@@ -25,17 +27,13 @@ class Mode(enum.Enum):
     FOLLOWING = enum.auto()  # the frame is learnt
     CHANGING = enum.auto()  # it is held, unlabelled, until the doubt has ended
     CONTACT = enum.auto()  # it is held until the other has parted
-    STANDING = enum.auto()  # what changes in a box that stands may be a slow cover
+    STANDING = enum.auto()  # something has entered a box that stands, and may be a slow cover
     DOUBTED = enum.auto()
     HIDDEN = enum.auto()  # nothing near the prediction scores
 
     @property
     def is_tracking(self) -> bool:
         return self not in (Mode.DOUBTED, Mode.HIDDEN)
-
-    @property
-    def is_coasting(self) -> bool:
-        return self is Mode.HIDDEN
 
 
 _SHAPES = {
@@ -75,6 +73,8 @@ class Manager:
     def __init__(self, identity: Identity, parameters: Parameters) -> None:
         self._identity, self._p = identity, parameters
         self._in_doubt, self._cause = 0.0, Reason.COVERED  # seconds; why it was last doubted
+        self._searched = 0.0  # seconds in doubt, in this view
+        self._support = 0.0  # for a return: log odds over those of `enter_above`, times seconds
         self._was_let_go = False
         self.decision: Decision
         self.confirm()
@@ -85,16 +85,21 @@ class Manager:
         # One frame never confirms another thing.
         self.probability = 0.0 if evidence.elsewhere or self._was_let_go else probability
         self._was_let_go = False
+        gain = _log_odds(self.probability) - _log_odds(self._p.enter_above)
+        self._support = max(self._support + gain * seconds, 0.0) * (not evidence.elsewhere)
         mode = self._mode(evidence)
         if self.decision.mode.is_tracking:
             self._cause = cause
         self._in_doubt = 0.0 if mode.is_tracking else self._in_doubt + seconds
+        self._searched = 0.0 if mode.is_tracking else self._searched + seconds
+        self._support *= not mode.is_tracking
         self.decision = self._decided(choice, evidence, mode)
         return self.decision
 
     def let_go(self, reason: Reason) -> None:
         """The box is not to be believed, whatever the last frame said."""
         self.probability, self._cause, self._was_let_go = 0.0, reason, True
+        self._searched = 0.0
         self.decision = self._decided(0, self.decision.evidence, Mode.DOUBTED)
 
     def confirm(self) -> None:
@@ -102,23 +107,33 @@ class Manager:
         self.probability, self._in_doubt, self._was_let_go = 1.0, 0.0, False
         self.decision = self._decided(0, Evidence(score=1.0), Mode.FOLLOWING)
 
+    def _is_back(self, evidence: Evidence) -> bool:
+        """A sequential test. Of the many things that a long search tries, some
+        stranger will pass for a frame."""
+        p = self._p
+        needed = p.confirmation * ramp(self._searched, p.brief_absence, p.long_absence)
+        return self.probability > p.enter_above and self._support >= needed * evidence.hopped
+
     def _mode(self, evidence: Evidence) -> Mode:
         p = self._p
         if evidence.score <= p.hold_above:
             return Mode.HIDDEN
-        if self.probability < (0.5 if self.decision.mode.is_tracking else p.enter_above):
+        if self.probability < 0.5 or not (
+            self.decision.mode.is_tracking or self._is_back(evidence)
+        ):
             return Mode.DOUBTED
         is_clear = evidence.score > p.clear_above and not evidence.claimed
         if max(evidence.overlap, evidence.nearer) > p.contact_above and not is_clear:
             return Mode.CONTACT
-        is_changed = evidence.old_score < p.unmoved_above or 1 - evidence.partial < p.whole_above
-        if evidence.resting == 1 and is_changed:
+        if evidence.intruded > p.intruded_above:
             return Mode.STANDING
         is_learnt = self.probability > p.learn_above and evidence.anomaly < p.anomalous_above
         return Mode.FOLLOWING if is_learnt else Mode.CHANGING
 
     def _decided(self, index: int, evidence: Evidence, mode: Mode) -> Decision:
         p, shape = self._p, _SHAPES[mode]
+        if mode is Mode.STANDING and not evidence.misfit:  # the camera may be closing in
+            shape = Shape.FREE
         if mode.is_tracking:
             is_sure = self.probability > p.sure_above and mode is not Mode.CONTACT
             reason = _REASONS.get(mode, Reason.LOOK_CHANGED)
@@ -136,3 +151,7 @@ class Manager:
             min(self.probability, HIGHEST_IN_DOUBT),
         )
         return Decision(index, evidence, mode, shape, state, confidence, reason, False)
+
+
+def _log_odds(probability: float) -> float:
+    return math.log((probability + 1e-3) / (1 - probability + 1e-3))

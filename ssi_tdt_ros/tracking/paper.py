@@ -120,6 +120,9 @@ class PaperPipeline:
         """It keeps no trail, so a late box is tracked through the frames since."""
         return None
 
+    def give_way(self) -> None:
+        self.let_go(Reason.OTHER_TARGET)
+
     def let_go(self, reason: Reason = Reason.NEW_VIEW) -> None:
         self._in_doubt, self._score, self._reason = self._in_doubt or 1e-6, 0.0, reason
         self._point.velocity = 0j

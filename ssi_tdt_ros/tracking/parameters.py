@@ -23,7 +23,7 @@ class Parameters:
     longest_update: float = 0.15  # one frame never counts for more, however slow the camera
     sample_memory: float = 2.2
     score_memory: float = 1.75  # of the usual score
-    embedding_interval: float = 1.2  # each renewal starts the rounds again
+    embedding_interval: float = 2.0  # each renewal starts the rounds again
     rounds: int = 1
     similarity_width: float = 0.25  # of the kernel on descriptors
 
@@ -33,14 +33,14 @@ class Parameters:
     colour_mix: float = 1.7  # weights beside the filter's score
     motion_mix: float = 0.8
     template_mix: float = 0.7  # in fitting the size
-    shape_colour_mix: float = 1.0
+    shape_colour_mix: float = 0.5
     colour_memory: float = 0.8
     first_colour_share: float = 0.32
     scale_step: float = 0.05  # logarithm; also of the aspect
     turn_step: float = 0.1  # radians
     aspect_memory: float = 4.2  # the box returns to its first aspect,
     angle_memory: float = 9.0  # and to upright
-    redetection_interval: float = 0.09  # while still TRACKING; otherwise a tile a frame
+    redetection_interval: float = 0.18  # while still TRACKING; otherwise a tile a frame
     weak_below: float = 0.27  # the score under which a target is searched for as if lost
     slow_above: float = 0.09  # between frames: it leaves time for a second tile
     found_above: float = 0.17  # the score of a peak elsewhere, for it to be a candidate
@@ -71,7 +71,7 @@ class Parameters:
     # The box's shape.
     flow_above: float = 0.55  # the share of the box that moves as one
     flow_below: float = 0.7  # the score under which it is measured on every frame
-    flow_interval: float = 0.11  # otherwise
+    flow_interval: float = 0.15  # otherwise
     turn_above: float = 1.0  # radians a second,
     growth_above: float = 1.2  # and logarithms a second, from which the flow is followed in full
     rigid_above: float = 0.74  # the same share, from which a target counts as rigid
@@ -100,6 +100,7 @@ class Parameters:
     apart_down: float = 0.62
     track_patience: float = 1.5  # unseen
     ranged_patience: float = 2.5  # the same where its depth will tell it again
+    sudden_memory: float = 1.5  # for which a leap of the look casts doubt
     competitor_memory: float = 3.0
     track_memory: float = 0.24  # of a velocity
     track_drift: float = 0.6  # how fast its reach grows, a second unseen
@@ -137,14 +138,16 @@ class Parameters:
 
     # The manager.
     hold_above: float = 0.15  # the score under which the box coasts
-    enter_above: float = 0.62  # probabilities; TRACKING ends at a half
-    learn_above: float = 0.8
+    enter_above: float = 0.54  # probabilities; TRACKING ends at a half
+    confirmation: float = 1.2  # log odds over that, times seconds, which a return must gather
+    brief_absence: float = 3.0  # after which it needs none of that,
+    long_absence: float = 8.0  # and all of it
+    learn_above: float = 0.75
     sure_above: float = 0.9
     contact_above: float = 0.38  # overlap
     clear_above: float = 0.62  # nothing hides or has replaced so good a score
-    unmoved_above: float = 0.75  # the old filter's score, for a box that stands to be learnt
+    intruded_above: float = 0.6  # from which a box that stands is not learnt
     trial_time: float = 1.8  # for which a return stays on trial
-    whole_above: float = 0.65  # and the fit of its worst third over that of its best
     anomalous_above: float = 0.6  # the anomaly from which a frame is not learnt
     lost_after: float = 0.5
 

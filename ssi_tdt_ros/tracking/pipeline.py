@@ -58,8 +58,8 @@ class Pipeline:
         self._fitter = Fitter(picture, self._motion, np.array(parts.weights["outline"]), p)
         self._sweep = Sweep(self._appearance.search.tile_size)
         self._describer = Describer(
-            self._appearance, self._figure, self._motion, self._tracks, self._neighbours,
-            self._depth, self._detections, self._box_model, p,
+            self._appearance, self._camera, self._figure, self._motion, self._tracks,
+            self._neighbours, self._depth, self._detections, self._box_model, p,
         )  # fmt: skip
         self._manager = Manager(Identity(parts.weights), p)
         self._stamp, self._step = 0.0, 1 / DEFAULT_FPS
@@ -110,6 +110,7 @@ class Pipeline:
         if not is_unbroken and self._manager.decision.mode.is_tracking:
             # A near target that moves changes the whole picture too.
             is_unbroken = self._appearance.normalised(candidates[0]) > self._p.unbroken_above
+            self._motion.is_anywhere = True  # until the identity is sure of it in this view
             if not is_unbroken:
                 self._lose_view()
         ended("local search")
@@ -198,11 +199,13 @@ class Pipeline:
         self._record()
         return is_in_view
 
-    def let_go(self, reason: Reason = Reason.NEW_VIEW) -> None:
+    def give_way(self) -> None:
+        """Another target holds this place. The view is as it was, and the target still near."""
+        self._manager.let_go(Reason.OTHER_TARGET)
+
+    def let_go(self) -> None:
         """Take the target's place as unknown."""
-        self._manager.let_go(reason)
-        if reason is Reason.OTHER_TARGET:  # the view is as it was, and the target still near
-            return
+        self._manager.let_go(Reason.NEW_VIEW)
         self._motion.lose_path()
         self._depth.forget()
         self._describer.forget()
@@ -283,7 +286,7 @@ class Pipeline:
             self._neighbours.follow(best.window, last.is_sure)
         if self._stamp == self._step and last.mode.is_tracking:
             appearance.calibrate(best)
-        if not last.mode.is_coasting:
+        if last.mode is not Mode.HIDDEN:
             best = replace(best, pose=self._extent.hand_over(best.pose, self._step))
             settled = appearance.search.settle(best, self._step)
             best = replace(settled, pose=self._extent.resist(best.pose, settled.pose))
@@ -324,7 +327,7 @@ class Pipeline:
     def _follow(self, chosen: Candidate, decision: Decision) -> None:
         """Moves the box, and then the tracks around it."""
         p, motion, seconds, seen = self._p, self._motion, self._step, decision.evidence
-        if decision.mode.is_coasting:
+        if decision.mode is Mode.HIDDEN:
             motion.coast(
                 chosen.pose if seen.score > FAINT * p.hold_above else motion.guess, seconds
             )
@@ -336,7 +339,7 @@ class Pipeline:
                 self._detections.jump(chosen.pose)
         else:
             motion.follow(chosen.pose, decision.shape, seconds)
-        self._hidden = self._hidden + seconds if decision.mode.is_coasting else 0.0
+        self._hidden = self._hidden + seconds if decision.mode is Mode.HIDDEN else 0.0
         if decision.is_sure:
             motion.confirm(seconds)
         if chosen.window.is_fresh and not seen.searched:

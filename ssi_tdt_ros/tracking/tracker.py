@@ -176,7 +176,7 @@ class Tracker:
 
     def give_way(self) -> None:
         """Another target has the better claim on this place."""
-        self._started().let_go(Reason.OTHER_TARGET)
+        self._started().give_way()
 
     def _advance(self, picture: Picture, stamp: float) -> None:
         pipeline, step = self._started(), _rounded(stamp - self._stamp)

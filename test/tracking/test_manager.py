@@ -30,8 +30,8 @@ def likely(probability, **others):
 CLEAR = likely(0.99, score=1.0)
 CAUSES = {
     Mode.FOLLOWING: CLEAR,
-    Mode.CHANGING: likely(0.7),
-    Mode.STANDING: likely(0.99, resting=1.0, old_score=0.5),
+    Mode.CHANGING: likely(0.65),
+    Mode.STANDING: likely(0.99, resting=1.0, intruded=1.0),
     Mode.CONTACT: likely(0.99, overlap=0.5),
     Mode.DOUBTED: likely(0.3),
     Mode.HIDDEN: likely(0.99, score=0.05),
@@ -64,6 +64,23 @@ def test_coming_back_needs_more_than_staying(manager):
     tell(manager, likely(0.4))
     decision = tell(manager, likely(0.53), 60)
     assert (decision.state, decision.reason) == (State.LOST, Reason.UNCONFIRMED_RETURN)
+
+
+@pytest.mark.parametrize("fps", [7, 30])
+def test_after_a_long_search_a_moment_of_likeness_is_not_enough(manager, fps):
+    tell(manager, likely(0.05), 10, fps)
+    for _ in range(20):
+        assert tell(manager, likely(0.9, hopped=1), 0.3, fps).state == State.LOST
+        tell(manager, likely(0.3), 1, fps)
+    assert tell(manager, likely(0.9, hopped=1), 0.8, fps).state == State.TRACKING
+
+
+def test_a_brief_absence_or_a_new_view_needs_no_such_confirmation(manager):
+    tell(manager, likely(0.05), 2)
+    assert tell(manager, likely(0.6, hopped=1)).state == State.TRACKING
+    tell(manager, likely(0.05), 10)
+    manager.let_go(Reason.NEW_VIEW)
+    assert tell(manager, likely(0.6, hopped=1), 0.1).state == State.TRACKING
 
 
 def test_one_frame_never_confirms_another_thing(manager):

@@ -45,8 +45,9 @@ def test_one_who_turns_and_waits_is_kept():
     assert np.median([held(followed(walkers.turns_and_waits(s))).mean() for s in SEEDS]) > 0.97
 
 
-def test_one_who_walks_up_until_only_the_legs_show_is_kept_with_depth():
-    runs = [followed(walkers.walks_up(seed), with_depth=True) for seed in SEEDS]
+@pytest.mark.parametrize("with_depth", [False, True])
+def test_one_who_walks_up_until_only_the_legs_show_is_kept(with_depth):
+    runs = [followed(walkers.walks_up(seed), with_depth) for seed in SEEDS]
     assert np.median([held(run)[-45:].mean() for run in runs]) > 0.97
 
 

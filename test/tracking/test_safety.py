@@ -81,6 +81,25 @@ def test_the_background_in_a_loose_box_does_not_hold_it(seed):
     assert run.centre_errors[-1] < 15
 
 
+def test_the_confidence_is_high_in_clear_view():
+    assert np.median(track(*clip("walk")).confidence) > 0.95
+
+
+def test_a_minute_beside_a_stranger_does_not_make_them_the_target():
+    """A filter that learnt them would come to score them well."""
+    (image, box), stranger = standing(0), backdrop(0, 320, 240)
+    paste(stranger, figure(500), box)
+    rng, tracker = np.random.default_rng(0), Tracker()
+    tracker.init(image, box, 0.0)
+    for stamp in np.arange(0.2, 2, 0.2):
+        tracker.update(with_noise(image, rng), stamp)
+    for stamp in np.arange(2, 3, 0.2):
+        tracker.update(backdrop(0, 320, 240), stamp)
+    later = [tracker.update(with_noise(stranger, rng), stamp) for stamp in np.arange(3, 63, 0.2)]
+    assert not any(each.is_tracking for each in later)
+    assert later[-1].confidence < 0.1
+
+
 def looks_of(name, monkeypatch):
     """For each frame: whether its last look at the prediction was narrow, and the estimate."""
     (images, labels), tracker, narrow, look = clip(name), Tracker(), [], Appearance.look

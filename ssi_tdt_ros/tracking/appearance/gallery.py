@@ -49,7 +49,7 @@ def _score(filter_: Array, candidate: Candidate) -> float:
 
 
 def _fits_by_part(a: Array, b: Array) -> Array:
-    """Their cosines in the box's top, bottom, left and right thirds; then in the four rims."""
+    """Their cosines in the box's top, bottom, left and right thirds."""
     products = [np.einsum("ijk,ijk->ij", *pair).ravel() for pair in ((a, b), (a, a), (b, b))]
     shared, own, other = np.array(products) @ _parts(*a.shape[:2])
     cosines: Array = shared / np.sqrt(own * other + 1e-12)
@@ -60,7 +60,7 @@ def _fits_by_part(a: Array, b: Array) -> Array:
 def _parts(rows: int, columns: int) -> Array:
     down, across = np.meshgrid(*(np.linspace(-1, 1, n) for n in (rows, columns)), indexing="ij")
     inside, sides = (np.abs(down) < 0.9) & (np.abs(across) < 0.75), (-down, down, -across, across)
-    masks = [inside & (side > 0.25) for side in sides] + [side == 1 for side in sides]
+    masks = [inside & (side > 0.25) for side in sides]
     return np.array(masks, np.float32).reshape(len(masks), -1).T
 
 
@@ -93,7 +93,7 @@ class Descriptors:
 class Gallery:
     def __init__(self, first: Candidate, filter_: Array, score: float, p: Parameters) -> None:
         self._p = p
-        fits = np.full(8, FIRST_FIT)
+        fits = np.full(4, FIRST_FIT)
         self.usual = Look(
             first.sample, first.descriptor, AGED_SCORE * score, FIRST_RESIDUAL, FIRST_DISTANCE, fits
         )
@@ -122,10 +122,10 @@ class Gallery:
     def first_score(self, candidate: Candidate) -> float:
         return ramp(_score(self._first_filter, candidate), 0, self._first_score)
 
-    def fits(self, sample: Array) -> tuple[Array, Array]:
-        """Of the box's parts and of the rims around it, each as a share of the usual one."""
-        fits = _fits_by_part(sample, self.usual.sample) / self.usual.fits
-        return fits[:4], fits[4:]
+    def fits(self, sample: Array) -> list[float]:
+        """Of the box's thirds, each as a share of the usual one."""
+        fits: list[float] = (_fits_by_part(sample, self.usual.sample) / self.usual.fits).tolist()
+        return fits
 
     def travel(self, seconds: float) -> None:
         """The old filter is renewed by travel, not by time: else a slow cover would creep in."""
@@ -144,11 +144,12 @@ class Gallery:
             rate = max(share(lasted, p.life_memory), 1 / self._count)
             self.lifelong = self.lifelong + rate * (look.descriptor - self.lifelong)
             self._blend(look, max(share(lasted, p.usual_memory), 1 / self._count))
-        is_young = stamp < p.gallery_delay  # the first filters are poor
+        is_young = stamp < p.gallery_delay  # the first filters are poor, and no ground is muted yet
         if self._travel > p.snapshot_interval or is_young:
             self._filter, self._next_filter, self._travel = self._next_filter, filter_, 0.0
         if is_young:
             self._first_filter, self._first_score = self._filter, self.usual.score
+            self.first = self.lifelong
 
     def adopt(self, candidate: Candidate, filter_: Array, score: float, rate: float) -> None:
         """Take in a look that the user vouches for."""

@@ -10,23 +10,30 @@ from ssi_tdt_ros.tracking.estimate import Box
 from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.frame.thumbnail import Thumbnail
 from ssi_tdt_ros.tracking.pose import Pose
-from ssi_tdt_ros.tracking.rates import share
+from ssi_tdt_ros.tracking.rates import ramp, share
 
 MAX_GAIN = 4.0
 LEAST_CHANGE = 0.02  # the logarithm of a gain that is not worth applying
 RANGE_MEMORY = 0.65  # seconds
 RANGE_SHARES = (0.005, 0.995)  # dead and hot pixels lie beyond these
+FOREIGN = 0.8, 0.4  # the likeness of two views: not at all, and wholly
 MIN_RANGE = 16  # 16-bit counts
 
 
 class Camera:
     def __init__(self, light_memory: float) -> None:
         self._last: Thumbnail | None = None
+        self._home: Thumbnail | None = None  # in which the target was last sure
         self._light_memory = light_memory
         self._light: Array = np.zeros(3)  # the logarithm of each channel's gain
         self._is_deep = False
         self._range: Array | None = None
         self._target_range: Array = np.zeros(2)
+
+    @property
+    def foreign(self) -> float:
+        """From 0, in the view in which the target was last sure, to 1 in quite another."""
+        return ramp(self._last.likeness(self._home), *FOREIGN) if self._last and self._home else 1.0
 
     def see(
         self, picture: Picture, target: Box | None, seconds: float
@@ -38,6 +45,7 @@ class Camera:
         """
         now = picture.thumbnail
         before, self._last = self._last or now, now
+        self._home = before if target else self._home
         shift, is_new = (None, False) if before is now else now.since(before)
         x, y = shift or (0.0, 0.0)
         is_comparable = not (self._is_deep or picture.pixels.is_deep or before is now)

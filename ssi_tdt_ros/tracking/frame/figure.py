@@ -10,6 +10,7 @@ import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.loops.layout import CELL
+from ssi_tdt_ros.tracking.frame.flow import matched_points
 from ssi_tdt_ros.tracking.frame.grid import Grid
 from ssi_tdt_ros.tracking.frame.picture import inverse
 from ssi_tdt_ros.tracking.parameters import Parameters
@@ -18,6 +19,7 @@ from ssi_tdt_ros.tracking.rates import ramp, share
 
 # A cell has changed if it differs by more than noise and a slight misalignment would explain.
 NOISE, MISALIGNMENT = 4.0, 0.16  # grey levels; of its local range
+ROOTED = 1.0, 0.5  # sizes that the box has come: not at all, and wholly
 
 
 class Figure(NamedTuple):
@@ -41,13 +43,16 @@ class FigureGround:
         self.level = 0.0  # the target's motion contrast now
         self.usual = 0.0  # and while it was surely followed
         self._lifelong = 0.0
-        self.speed = 1.0  # of the box against the scene, in sizes a second
+        self.speed = 1.0  # of the box against the scene, or the scene about it; sizes a second
         self._views: deque[_View] = deque()
         self._figure: Figure | None = None
         self._back: Array | None = None  # from the newest view's pixels to the oldest's
         self._camera = 0j
         self._stamp = 0.0
         self._measurements = 0
+        self._velocity = self._way = 0j  # against the scene, in sizes; the way since the first box
+        self._first_size = self._growth = 0.0  # the latter a logarithm
+        self.rooted = 1.0  # until that has been long enough to show a motion of the box's own
 
     @property
     def stopped(self) -> float:
@@ -85,8 +90,8 @@ class FigureGround:
             return None
         self._back = _ground_motion(grid, views[-1], views[0])
         change, texture = _change(sharp, views[-1].grey, views[0].grey, self._back)
-        if outside is not None:
-            change[outside] = 0
+        if outside is not None:  # with none, a box at the frame's edge would seem to move
+            change[outside] = cv2.mean(change, (~outside).view(np.uint8))[0]
         contrast = grid.centre_surround_scores(change) - cv2.mean(change)[0] / 2
         middle = len(contrast) // 2
         if not self._measurements:
@@ -119,34 +124,36 @@ class FigureGround:
         if contrast is None or self._back is None or first.centre is None or first is last:
             return
         self._measurements += 1
+        self._first_size = self._first_size or pose.size
+        self._growth = math.log(pose.size / self._first_size)
         rate = share(last.stamp - self._views[-2].stamp, 1.5 * self._p.motion_baseline)
         moved = first.to_scene @ (self._back @ last.centre - first.centre)
-        speed = math.hypot(*moved[:2]) / pose.size / (last.stamp - first.stamp)
-        self.speed += rate * (min(speed, 1.0) - self.speed)
+        self._velocity = complex(*moved[:2]) / pose.size / (last.stamp - first.stamp)
+        ground = first.to_scene @ self._back @ inverse(last.to_scene)
+        warping = _roll_and_zoom(ground) / (last.stamp - first.stamp)
+        self.speed += rate * (min(abs(self._velocity) + warping, 1.0) - self.speed)
         self.level += max(rate, 1 / self._measurements) * (contrast - self.level)
 
     def get_used(self, seconds: float) -> None:
         rate = max(share(seconds, self._p.usual_memory * 0.6), seconds / self._stamp)
         self.usual += rate * (self.level - self.usual)
         self._lifelong = max(self.usual, self._lifelong * math.exp(-seconds / self._p.life_memory))
+        self._way += self._velocity * seconds
+        self.rooted = min(self.rooted, ramp(abs(self._way) + abs(self._growth), *ROOTED))
+
+
+def _roll_and_zoom(motion: Array) -> float:
+    """How far an affine motion turns and scales, beyond its shear: a sliding cover fakes both."""
+    (a, b), (c, d) = motion[:2, :2].tolist()
+    return max(math.hypot(a + d - 2, c - b) - math.hypot(a - d, c + b), 0.0) / 2
 
 
 def _ground_motion(grid: Grid, now: _View, before: _View) -> Array:
     """3 × 3, from this view's pixels to the earlier one's, by points clear of the box."""
     back: Array = inverse(before.to_scene) @ now.to_scene
     points = grid.ring((len(now.grey) // CELL - grid.rows) // 2) * np.float32(CELL)
-    found, seen, _ = cv2.calcOpticalFlowPyrLK(
-        now.grey,
-        before.grey,
-        points,
-        (points @ back[:2, :2].T + back[:2, 2]).astype(np.float32),
-        winSize=(12, 12),
-        maxLevel=2,
-        criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03),
-        flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
-        minEigThreshold=3e-4,
-    )
-    seen = seen[:, 0] > 0
+    expected = (points @ back[:2, :2].T + back[:2, 2]).astype(np.float32)
+    found, seen = matched_points(now.grey, before.grey, points, expected, window=12)
     if seen.sum() >= 6:
         fitted, _ = cv2.estimateAffine2D(
             points[seen], found[seen], ransacReprojThreshold=0.6, maxIters=40, refineIters=0

@@ -80,6 +80,24 @@ class LocalFlow:
         return grey, window_to_frame(pose, SPAN, SPAN, self._shape)
 
 
+def matched_points(
+    first: Array, second: Array, points: Array, expected: Array, window: int
+) -> tuple[Array, Array]:
+    """By Lucas-Kanade: where each point of one grey image is in another, and if it was found."""
+    found, seen, _ = cv2.calcOpticalFlowPyrLK(
+        first,
+        second,
+        points,
+        expected,
+        winSize=(window, window),
+        maxLevel=2,
+        criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03),
+        flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
+        minEigThreshold=3e-4,
+    )
+    return found, seen[:, 0] > 0
+
+
 def _step(last: Patch, present: Patch, was: Pose, guess: Pose, turn: float) -> Step | None:
     (before, from_before), (now, from_now) = last, present
     starts = [
@@ -89,18 +107,7 @@ def _step(last: Patch, present: Patch, was: Pose, guess: Pose, turn: float) -> S
         (start @ inverse(matrix)[:2].T).astype(np.float32)
         for start, matrix in zip(starts, (from_before, from_now), strict=True)
     )
-    found, seen, _ = cv2.calcOpticalFlowPyrLK(
-        before,
-        now,
-        points,
-        expected,
-        winSize=(8, 8),
-        maxLevel=2,
-        criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03),
-        flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
-        minEigThreshold=3e-4,
-    )
-    seen = seen[:, 0] > 0
+    found, seen = matched_points(before, now, points, expected, window=8)
     if seen.sum() < 8:
         return None
     ends = found[seen] @ from_now[:2, :2].T + from_now[:2, 2]

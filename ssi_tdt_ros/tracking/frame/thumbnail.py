@@ -48,6 +48,10 @@ class Thumbnail:
             self._compared = before._phases, (shift, is_new)
         return self._compared[1]
 
+    def likeness(self, other: "Thumbnail") -> float:
+        """Their correlation, with no shift."""
+        return _cosine(self._detail, other._detail)
+
     def brightening(self, before: "Thumbnail", shift: Shift) -> Array:
         """The logarithm by which each channel has brightened, if most of the view agrees.
 
@@ -57,8 +61,9 @@ class Thumbnail:
         now, then = self._blocks(across, down), before._blocks(-across, -down)
         changes = np.sort(np.log(now / then), axis=0)
         low, high = changes[DISSENTING].max(), changes[-1 - DISSENTING].min()
-        middle: Array = changes[len(changes) // 2 - 1] + changes[len(changes) // 2]
-        return middle / 2 * (low > LEAST_CHANGE or high < -LEAST_CHANGE)
+        middle = (changes[len(changes) // 2 - 1] + changes[len(changes) // 2]) / 2
+        agreed: Array = middle * (low > LEAST_CHANGE or high < -LEAST_CHANGE)
+        return agreed
 
     def _blocks(self, across: int, down: int) -> Array:
         """Blocks × channels: the mean colours of what was also in view before this shift."""
