@@ -143,7 +143,7 @@ class Parameters:
     brief_absence: float = 3.0  # after which it needs none of that,
     long_absence: float = 8.0  # and all of it
     learn_above: float = 0.75
-    sure_above: float = 0.9
+    sure_above: float = 0.915
     contact_above: float = 0.38  # overlap
     clear_above: float = 0.62  # nothing hides or has replaced so good a score
     intruded_above: float = 0.6  # from which a box that stands is not learnt
