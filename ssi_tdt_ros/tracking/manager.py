@@ -108,8 +108,7 @@ class Manager:
         self.decision = self._decided(0, Evidence(score=1.0), Mode.FOLLOWING)
 
     def _is_back(self, evidence: Evidence) -> bool:
-        """A sequential test. Of the many things that a long search tries, some
-        stranger will pass for a frame."""
+        """A sequential test: of the many things that a search tries, one will pass briefly."""
         p = self._p
         needed = p.confirmation * ramp(self._searched, p.brief_absence, p.long_absence)
         return self.probability > p.enter_above and self._support >= needed * evidence.hopped
