@@ -56,6 +56,7 @@ OTHERS = "+claimed +familiar +crowding +taken +distractor +competitor +closer +l
 AIDS = "-on_depth -detected +undetected -agreed +disputed "
 PATH = "-on_path -from_path +leap +shrunk +innovation +broken +hopped +absent +returned "
 LOOK, ALL = FILTER + COLOURS, FILTER + COLOURS + OTHERS + AIDS + PATH + "-motion "
+RETURN = ALL + "+exited +outside +overlap +idle -anywhere"
 # A name, the gate, and the inputs with their signs.
 CAUSES = (
     ("covered", "lately_weak", ALL + "+partial +stopped +nearer -cropped +outside"),
@@ -77,12 +78,8 @@ CAUSES = (
     ),
     ("on the background", "idle", ALL + "+idle +stopped +intruded ~resting"),
     ("on the background", "stranded", ALL + "+stranded +stopped +intruded +resting"),
-    (
-        "unconfirmed return",
-        "returned",
-        ALL + "+exited +outside +overlap +idle -anywhere",
-    ),
-    ("unconfirmed return", "hopped", ALL + "+exited +outside +overlap +idle -anywhere"),
+    ("unconfirmed return", "returned", RETURN),
+    ("unconfirmed return", "hopped", RETURN),
     ("undetected", "undetected", "+undetected +deserted +resting -motion -score +view_distance"),
     ("contact", "on_other", "+returned +broken"),
     ("at another depth", "off_depth", FILTER + "+nearer +overlap +broken"),

@@ -69,13 +69,14 @@ def of_sequence(sequence, other, rng, box_model):
 
 
 def of_crowd(sequence, rng, box_model):
+    video, clear = episodes.video_of(sequence), episodes.unobstructed(sequence)
+
     def part(length):
-        video, clear = episodes.video_of(sequence), episodes.unobstructed(sequence)
         return while_labelled(excerpt(video, rng, length, clear))
 
     for _ in range(2):
         yield "crowd excerpt", part(160)
-    yield "splice", _spliced(episodes.video_of(sequence), episodes.unobstructed(sequence), rng)
+    yield "splice", _spliced(video, clear, rng)
     seen = episodes.detected(sequence, rng.choice((10, 10, 2)), rng.choice((0, 0, 0.5)))
     yield "detections", seen[:330]
     if spliced := episodes.with_return(sequence):

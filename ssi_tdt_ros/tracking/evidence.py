@@ -68,8 +68,8 @@ class Evidence(NamedTuple):
     # The followed thing's history.
     broken: float = 0.0  # how far it has been out of sight since the target was last sure
     sudden: float = 0.0  # how far its colours lately changed in a single frame
-    hopped: float = 0.0  # the box has gone to another thing since then
-    absent: float = 0.0  # for how long that has been
+    hopped: float = 0.0  # the box has gone to another thing since the target was last sure
+    absent: float = 0.0  # how long ago it was last sure
     returned: float = 0.0  # it was lately in doubt, and is still on trial
     lately_weak: float = 0.0  # running means: of 1 − score,
     lately_anomalous: float = 0.0  # of the anomaly,
