@@ -9,13 +9,13 @@ find_package(sensor_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
 rosidl_generate_interfaces(${PROJECT_NAME}
-  msg/Track.msg msg/TrackArray.msg srv/InitTrack.srv srv/TrackId.srv
+  msg/Track.msg msg/TrackArray.msg srv/InitTrack.srv srv/Profile.srv srv/TrackId.srv
   DEPENDENCIES builtin_interfaces sensor_msgs std_msgs)
 
 # rosidl has already made a Python package of this name, so ament_python_install_package would
 # clash with it. Our modules go in beside the generated ones, under its __init__.py.
 ament_get_python_install_dir(python_dir)
-foreach(layer camera cli evaluation harness interface learning loops nodes recordings runtime scenes tracking)
+foreach(layer camera cli evaluation harness interface learning loops networks nodes recordings runtime scenes tracking)
   install(DIRECTORY ${PROJECT_NAME}/${layer} DESTINATION ${python_dir}/${PROJECT_NAME}
     PATTERN "__pycache__" EXCLUDE PATTERN "*.pyc" EXCLUDE PATTERN "*.msg" EXCLUDE)
 endforeach()

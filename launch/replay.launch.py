@@ -19,7 +19,7 @@ from launch import LaunchDescription
 SHARE = Path(get_package_share_directory("ssi_tdt_ros"))
 ARGUMENTS = {
     "input": (None, "a bag, a video or an image folder"),
-    "box": (None, "x,y,w,h: the target in the first frame"),
+    "box": ("", "x,y,w,h: the target in the first frame, unless one is recalled"),
     "topic": ("", "the bag's image topic, if it has several"),
     "start": ("", "seconds to skip"),
     "lockstep": ("true", "wait for each answer, so that no frame is dropped"),

@@ -21,11 +21,25 @@ ARGUMENTS = {
     "image_transport": ("", "raw, compressed or zstd; by default as the parameter file has it"),
     "depth_transport": ("", "the same, or compressedDepth"),
     "target_frame": ("", "the frame of the pose and the odometry"),
+    "preset": ("", "person, to know one from everyone else; run ssi-tdt models first"),
+    "models": ("", "the folder of ssi-tdt models; by default the user's cache"),
+    "recall": ("", "a remembered person to search for"),
+    "resume": ("", "auto, or confirm: a return waits for a yes"),
     "box_model": ("", "a folder with NanoTrack v3's files"),
     "detections": ("", "a detector's vision_msgs/Detection2DArray topic"),
-    "handover": ("", "a class, or true for person: start on the detector's best box of it"),
+    "handover": ("", "start on the best box of this class (true: person), or on who is standing"),
 }
-TEXT_PARAMETERS = ("image_transport", "depth_transport", "target_frame", "box_model")
+TEXT_PARAMETERS = (
+    "image_transport",
+    "depth_transport",
+    "target_frame",
+    "preset",
+    "models",
+    "recall",
+    "resume",
+    "box_model",
+)
+HANDOVERS = {"true": {}, "standing": {"pick": "standing"}}
 
 
 def tracker(context):
@@ -41,7 +55,7 @@ def tracker(context):
     topics = ("image", "depth", "camera_info", "detections")
     nodes = [node(given, "tracker", clock | own, topics)]
     if (name := given["handover"]).lower() not in ("", "false"):
-        chosen = {} if name.lower() == "true" else {"class_name": name}
+        chosen = HANDOVERS.get(name.lower(), {"class_name": name})
         nodes.append(node(given, "handover", clock | chosen, ["detections"]))
     return nodes
 

@@ -8,13 +8,14 @@ import pytest
 
 from ssi_tdt_ros.tracking.evidence import Evidence
 from ssi_tdt_ros.tracking.identity import Identity
-from ssi_tdt_ros.tracking.parts import shipped_weights
+from ssi_tdt_ros.tracking.parts import Parts, shipped_weights
 
 sys.path.append(str(Path(__file__).parents[1] / "tools"))
 
-import fit
+import fit_default
 import lessons
 import likelihood
+import logs
 
 
 def test_known_weights_are_found_again_and_a_wrong_sign_is_refused():
@@ -35,7 +36,9 @@ def test_known_weights_are_found_again_and_a_wrong_sign_is_refused():
 
 
 def test_the_shipped_weights_have_the_causes_and_the_signs_that_the_tool_fits():
-    for (name, gate, inputs), cause in zip(fit.CAUSES, shipped_weights()["causes"], strict=True):
+    for (name, gate, inputs), cause in zip(
+        fit_default.CAUSES, shipped_weights()["causes"], strict=True
+    ):
         assert (cause["name"], cause["gate"]) == (name, gate)
         for each, weight in cause["weights"].items():
             assert {f"~{each}", f"{'+' if weight > 0 else '-'}{each}"} & {"~bias", *inputs.split()}
@@ -44,7 +47,7 @@ def test_the_shipped_weights_have_the_causes_and_the_signs_that_the_tool_fits():
 def test_logging_and_fitting_give_the_same_weights_twice():
     def weights():
         kind, episode = next(lessons.painted(lessons.FIRST_SEED))
-        return fit.fit([fit.logged(kind, "", False, episode, shipped_weights())], [])
+        return fit_default.fit([logs.logged(kind, "", False, episode, Parts())], {})
 
     first = weights()
     assert first == weights()

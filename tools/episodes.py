@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain, islice
 
@@ -32,7 +32,7 @@ class Episode:
     detections: list | None = None  # for each frame, rows or None
     late: int = 0  # frames, of the detections
     is_corrected: bool = False  # by the label, once a second
-    box_model: str = ""
+    settings: Settings = field(default_factory=Settings)
 
     @classmethod
     def of(cls, images, labels, step=1 / 30, depths=None):
@@ -68,7 +68,7 @@ class Episode:
             yield frame
 
     def run(self, parts=None, start=0, settings=None):
-        settings = settings or Settings(box_model=self.box_model)
+        settings = settings or self.settings
         tracker, results = Tracker(settings, parts=parts, history=History(0)), []
         first, second = self.boxes[0] + [*SHIFTS[start], 0, 0], round(1 / self.step)
         for frame, _, result in track_frames(tracker, self.frames(), first):

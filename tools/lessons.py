@@ -15,7 +15,7 @@ from ssi_tdt_ros.scenes.covers import SIDES
 from ssi_tdt_ros.scenes.detector import detect
 from ssi_tdt_ros.scenes.painting import backdrop, figure, paste, with_noise
 from ssi_tdt_ros.scenes.world import MOUNTS, World
-from ssi_tdt_ros.tracking import Box
+from ssi_tdt_ros.tracking import Box, Settings, Tracker
 from ssi_tdt_ros.tracking.pose import Pose
 
 FIRST_SEED = 1000  # the tests and the figures use the scenes below it
@@ -65,7 +65,7 @@ def of_sequence(sequence, other, rng, box_model):
     begins, lasts = rng.uniform((0.3, 0.1), 1)
     yield "light", episodes.relit(excerpt(video, rng, 50), gains, begins, lasts)
     if box_model:
-        yield "box model", replace(excerpt(video, rng, 150), box_model=box_model)
+        yield "box model", replace(excerpt(video, rng, 150), settings=Settings(box_model=box_model))
 
 
 def of_crowd(sequence, rng, box_model):
@@ -82,7 +82,23 @@ def of_crowd(sequence, rng, box_model):
     if spliced := episodes.with_return(sequence):
         yield "return", spliced[0]
     if box_model and rng.random() < 0.5:
-        yield "box model", replace(part(120), box_model=box_model)
+        yield "box model", replace(part(120), settings=Settings(box_model=box_model))
+
+
+def of_person(sequence, rng, settings, is_held_out):
+    """For the person preset. A sequence of anything else has nothing to teach it."""
+    if not sequence.person:
+        tracker, start = Tracker(settings), episodes.start_of(sequence, 2)
+        tracker.init(start.pictures[0], start.boxes[0])
+        if not tracker.knows_person:
+            return
+    video = episodes.whole(sequence)
+    yield "crowds" if sequence.person else "sequences", video
+    if sequence.person and not is_held_out:
+        yield from (each for each in of_crowd(sequence, rng, "") if each[0] != "detections")
+    elif not is_held_out:
+        yield "excerpt", excerpt(video, rng, 150)
+        yield "thinned", episodes.thinned(video, 4)[:100]
 
 
 def painted(seed):
@@ -98,6 +114,10 @@ def painted(seed):
         clip = replace(clip, detections=rows, late=3)
     yield "clip", clip
     yield from (("swap", _swapped(seed, rng, kind)) for kind in range(3))
+    yield from stories(seed, rng)
+
+
+def stories(seed, rng):
     for story in walkers.STORIES:
         images, depths, labels = zip(*story(seed).shots(), strict=True)
         if story is walkers.strolls:

@@ -25,14 +25,14 @@ FLOOR = 5e-3  # some labels are wrong, and some wrong boxes look right in every 
 class Terms:
     """Rows of weights over the evidence, of which only the named ones are free."""
 
-    def __init__(self, inputs, values):
+    def __init__(self, inputs, values, fields=FIELDS):
         signed = [
             (row, word) for row, words in enumerate(inputs) for word in ["~bias", *words.split()]
         ]
-        self.places = tuple(np.array([(row, FIELDS.index(word[1:])) for row, word in signed]).T)
+        self.places = tuple(np.array([(row, fields.index(word[1:])) for row, word in signed]).T)
         self.bounds = [{"+": (0, None), "-": (None, 0), "~": (None, None)}[w[0]] for _, w in signed]
         self._signs = np.array([{"+": 1, "-": -1, "~": 0}[word[0]] for _, word in signed])
-        self._shape, self._is_bias = (len(inputs), len(FIELDS)), self.places[1] == 0
+        self._shape, self._is_bias = (len(inputs), len(fields)), self.places[1] == 0
         # Inputs are compared at the same spread; that of a rare one is taken where it occurs.
         spread = [np.sqrt(np.mean(each[each != 0] ** 2)) if each.any() else 1 for each in values.T]
         self._scales = np.array(spread)[self.places[1]]
@@ -42,11 +42,11 @@ class Terms:
         weights[self.places] = free / self._scales
         return weights
 
-    def fit(self, loss_and_gradient, first=None):
+    def fit(self, loss_and_gradient, first=None, shrinkage=SHRINKAGE):
         """With `first`, the weights are drawn toward those, and not toward zero."""
         free = 0.0 * self._signs if first is None else first[self.places] * self._scales
         strength = (
-            SHRINKAGE * ~self._is_bias
+            shrinkage * ~self._is_bias
             if first is None
             else ANCHORING * np.where(self._is_bias, BIAS_ANCHORING, 1)
         )
@@ -63,26 +63,29 @@ class Terms:
         )
 
 
-def named(weights):
+def named(weights, fields=FIELDS):
     return {
         name: round(float(each), 2)
-        for name, each in zip(FIELDS, weights, strict=True)
+        for name, each in zip(fields, weights, strict=True)
         if abs(each) >= 0.05
     }
 
 
-def fit_choice(inputs, values, wanted, weights):
-    """A softmax over the candidates. values: frames × candidates × evidence, NaN-padded."""
+def fit_choice(inputs, values, wanted, weights, given=0.0, first=None):
+    """A softmax over the candidates, whose weights are added to those `given`.
+
+    values: frames × candidates × evidence, NaN-padded.
+    """
     padding, values = np.where(np.isnan(values[..., 0]), -1e3, 0), np.nan_to_num(values)
     weights, rows = weights[:, None] / weights.sum(), values.reshape(-1, len(FIELDS))
 
     def loss(matrix):
-        logs = log_softmax((rows @ matrix[0]).reshape(padding.shape) + padding, axis=1)
+        logs = log_softmax((rows @ (given + matrix[0])).reshape(padding.shape) + padding, axis=1)
         return -(weights * wanted * logs).sum(), (
             (weights * (np.exp(logs) - wanted)).ravel() @ rows
         )[None]
 
-    return named(Terms([inputs], rows).fit(loss)[0] * (np.arange(len(FIELDS)) > 0))
+    return named(Terms([inputs], rows).fit(loss, first)[0] * (np.arange(len(FIELDS)) > 0))
 
 
 def fit_causes(causes, values, right, wrong, before=()):
@@ -97,7 +100,9 @@ def fit_causes(causes, values, right, wrong, before=()):
         gates = values[:, [FIELDS.index(gate) for _, gate, _ in some]]
         rows = np.flatnonzero(gates.max(axis=1) > OPEN_ABOVE)[:: 2 if len(some) > 1 else 4]
         share = right[rows].sum() + wrong[rows].sum()
-        loss = partial(_loss, gates[rows], values[rows], right[rows] / share, wrong[rows] / share)
+        loss = partial(
+            odds_loss, gates[rows], values[rows], right[rows] / share, wrong[rows] / share
+        )
         return Terms([inputs for *_, inputs in some], values).fit(loss, first)
 
     def prior(cause):
@@ -110,11 +115,12 @@ def fit_causes(causes, values, right, wrong, before=()):
     return [{"name": name, "gate": gate, "weights": named(row)} for (name, gate, _), row in rows]
 
 
-def _loss(gates, values, right, wrong, matrix):
+def odds_loss(gates, values, right, wrong, matrix, least=0.0):
+    """`least` is a probability under which that of a frame cannot fall."""
     odds = gates * np.exp(np.clip(values @ matrix.T.astype(np.float32), -30, LARGEST_EXPONENT))
     chances = 1 / (1 + odds.sum(axis=1))
-    on, off = chances + FLOOR, 1 - chances + FLOOR
-    by_odds = (right / on - wrong / off) * chances**2
+    on, off = np.maximum(chances, least) + FLOOR, 1 - np.maximum(chances, least) + FLOOR
+    by_odds = (right / on - wrong / off) * chances**2 * (chances > least)
     total = -(right * np.log(on) + wrong * np.log(off)).sum(dtype=float)
     return total, ((by_odds[:, None] * odds).T @ values).astype(float)
 

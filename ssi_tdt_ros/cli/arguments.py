@@ -44,6 +44,7 @@ def _parser() -> argparse.ArgumentParser:
         ("eval", "score the tracker, its peers or earlier results against labels", _eval),
         ("bench", "time the tracker beside its peers, or through each interface", _bench),
         ("ablate", "compare the paper's four variants", _ablate),
+        ("models", "download the person preset's networks and the box model", _models),
         ("replay", "publish a recording as a camera (needs ROS 2)", _replay),
         ("select", "drag a box on the live image to start a track (needs ROS 2)", _select),
         ("demo", "run the node on a generated scene or your video (needs ROS 2)", _demo),
@@ -72,7 +73,8 @@ def _track(parser: argparse.ArgumentParser) -> None:
         metavar="PNG",
         help="only save the first frame, to read a box off",
     )
-    _add_settings(parser, (*_SETTINGS, "lost_timeout", "target_frame", "target_height"))
+    add("--remember", metavar="NAME", help="at the end, keep the person under this name")
+    _add_settings(parser, (*_SETTINGS, "recall", "lost_timeout", "target_frame", "target_height"))
 
 
 def _label(parser: argparse.ArgumentParser) -> None:
@@ -154,7 +156,13 @@ def _ablate(parser: argparse.ArgumentParser) -> None:
     )
     add("--report", type=Path, metavar="HTML", help="the table and per-frame error plots")
     _add_jobs(parser)
-    _add_settings(parser, ("preset",))
+    _add_settings(parser, ("preset", "models"))
+
+
+def _models(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folder", nargs="?", default="", metavar="FOLDER", help="default: the user's cache"
+    )
 
 
 def _replay(parser: argparse.ArgumentParser) -> None:

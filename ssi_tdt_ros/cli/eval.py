@@ -69,7 +69,7 @@ def _plan(arguments: Namespace) -> Plan:
         raise InputError("--starts and --every need fresh runs, so they do not go with --results")
     trackers: dict[str, Callable[[int], AnyTracker]] = {}
     for name, each in all_given.items():
-        seeded(each.settings, 0)  # fails now if the box model is missing
+        seeded(each.settings, 0)  # fails now if a model is missing
         trackers[name] = partial(seeded, each.settings)
     trackers |= {changes: changed(settings, changes) for changes in arguments.versus}
     trackers |= peers_of(arguments, settings)

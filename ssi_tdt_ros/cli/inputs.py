@@ -40,7 +40,7 @@ def sequences_of(arguments: Namespace) -> list[LabelledSequence]:
 
 
 def peers_of(arguments: Namespace, settings: Settings) -> dict[str, Callable[[int], AnyTracker]]:
-    network = arguments.nanotrack or settings.box_model
+    network = arguments.nanotrack or settings.box_model or settings.models
     return {name: peer_maker(name, network) for name in arguments.against}
 
 
@@ -57,9 +57,9 @@ def files_read(
         yield from sequence.files
         yield from map(sequence.results_in, given.get("results", ()))
     yield from (*given.get("results", ()), *(files := given.get("params_file", ())))
-    models = [given.get("box_model"), given.get("nanotrack")]
-    models += [each.get("box_model") for file in files for _, each in sections(read_yaml(file))]
-    yield from (Path(str(folder)).expanduser() for folder in models if folder)
+    settings = [given, *(each for file in files for _, each in sections(read_yaml(file)))]
+    folders = (each.get(name) for each in settings for name in ("box_model", "nanotrack", "models"))
+    yield from (Path(str(folder)).expanduser() for folder in folders if folder)
 
 
 def _detector(arguments: Namespace) -> Detector | None:

@@ -16,7 +16,6 @@ import cv2
 from ssi_tdt_ros.cli.inputs import files_read, recording_of
 from ssi_tdt_ros.cli.settings import Given, given_by
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.evaluation.makers import seeded
 from ssi_tdt_ros.evaluation.progress import progress
 from ssi_tdt_ros.evaluation.running import Timeout, track_frames
 from ssi_tdt_ros.evaluation.track_report import TrackReport
@@ -28,9 +27,11 @@ from ssi_tdt_ros.recordings.outputs import check_outputs, finished, write_text
 from ssi_tdt_ros.recordings.results import ENDED, CsvWriter, Result
 from ssi_tdt_ros.recordings.sensors import Sensors
 from ssi_tdt_ros.runtime.placing import Placement, Placer
-from ssi_tdt_ros.tracking import Box
+from ssi_tdt_ros.tracking import Box, Tracker
 from ssi_tdt_ros.tracking.estimate import box_text, clipped_box
 from ssi_tdt_ros.tracking.frame.picture import Picture
+from ssi_tdt_ros.tracking.history import History
+from ssi_tdt_ros.tracking.people.profiles import Profiles
 from ssi_tdt_ros.version import VERSION
 
 _log = logging.getLogger(__name__)
@@ -50,7 +51,7 @@ def run(arguments: Namespace) -> None:
     outputs = arguments.out, arguments.video, arguments.bag, arguments.report, arguments.first_frame
     check_outputs(outputs, files_read(arguments))
     given, recording = given_by(arguments), recording_of(arguments)
-    tracker = seeded(given.settings, 0)
+    tracker = Tracker(given.settings, history=History(0))
     is_checked = arguments.report and not arguments.detections
     witness = detector_in(arguments.input) if is_checked else None
     if witness:
@@ -60,8 +61,7 @@ def run(arguments: Namespace) -> None:
     if arguments.first_frame:
         _save_frame(first, arguments.first_frame)
         return
-    box = given.box or _draw_box(first)
-    clipped_box(box, *first.picture.size)  # before any output begins
+    box = _start(arguments, given, tracker, first)
     total = recording.count - first.index if recording.count and arguments.end is None else None
     frames, report = chain([first], frames), TrackReport(given.settings)
     if arguments.report:
@@ -87,8 +87,24 @@ def run(arguments: Namespace) -> None:
             facts = _facts(arguments, recording, given, box, witness, cut_off)
             title = f"Track of {arguments.input.resolve().name}"
             write_text(arguments.report, report.html(title, facts))
+    if arguments.remember:
+        print("wrote", tracker.remember(arguments.remember), file=sys.stderr)
     if cut_off:
         raise InputError(f"{cut_off}; the output holds the {count} frames that could be read")
+
+
+def _start(arguments: Namespace, given: Given, tracker: Tracker, first: Frame) -> Box | None:
+    """The first box, unless someone is recalled. It raises before any output begins."""
+    if arguments.remember is not None:
+        Profiles.of(given.settings).path_of(arguments.remember)
+    if given.options.recall and given.box:
+        raise InputError("there is both a box and a person to recall; give one of them")
+    if given.options.recall:
+        tracker.recall(given.options.recall)
+        return None
+    box = given.box or _draw_box(first)
+    clipped_box(box, *first.picture.size)
+    return box
 
 
 def _placed(
@@ -99,7 +115,7 @@ def _placed(
 ) -> Iterator[Tracked]:
     options, problem, has_pose = given.options, "", False
     is_wanted = "camera_info" in recording.roles or options.target_frame or options.target_height
-    timeout = Timeout(options.lost_timeout)
+    timeout = Timeout(0 if options.recall else options.lost_timeout)
     for frame, picture, answer in answers:
         result, placement = timeout(frame, answer), Placement()
         if timeout.ended_on == frame.index:
@@ -180,7 +196,7 @@ def _facts(
     arguments: Namespace,
     recording: Recording,
     given: Given,
-    box: Box,
+    box: Box | None,
     witness: Detector | None,
     cut_off: CutOffError | None,
 ) -> dict[str, object]:
@@ -189,7 +205,8 @@ def _facts(
         "input": f"{arguments.input} {recording.topic}",
         "span": f"from {arguments.start:g} s to {end}",
         "left out": cut_off,
-        "first box": box_text(box),
+        "first box": box and box_text(box),
+        "recalled": given.options.recall,
         "settings": ", ".join(f"{k}={v}" for k, v in asdict(given.settings).items() if v != ""),
         "lost_timeout": given.options.lost_timeout and f"{given.options.lost_timeout:g} s",
         "also read": ", ".join(sorted(recording.roles)),

@@ -11,7 +11,7 @@ from ssi_tdt_ros.tracking import Settings, Tracker
 from ssi_tdt_ros.tracking.history import History
 from ssi_tdt_ros.tracking.paper import parameters_of
 from ssi_tdt_ros.tracking.parameters import Parameters
-from ssi_tdt_ros.tracking.parts import Parts, StageEnded
+from ssi_tdt_ros.tracking.parts import Parts, StageEnded, unwatched
 from ssi_tdt_ros.tracking.settings import SEEDS
 
 Values = TypeVar("Values", Settings, Parameters)
@@ -23,10 +23,11 @@ def seeded(
     on_stage: StageEnded | None = None,
     parts: Parts | None = None,
 ) -> Tracker:
-    """Each start has a seed of its own."""
+    """Each start has a seed of its own. Of so many runs, none speaks to the user."""
     settings = replace(settings, seed=(settings.seed + start) % SEEDS)
     # Nothing corrects these runs, and a crowd's would keep hundreds of copies of each frame.
     history = None if on_stage else History(0)
+    parts = replace(parts or Parts(parameters_of(settings)), on_note=unwatched)
     return Tracker(settings, on_stage, parts=parts, history=history)
 
 

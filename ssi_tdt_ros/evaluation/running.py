@@ -35,7 +35,8 @@ class AnyTracker(Protocol):
 class Running:
     """One tracker on its way through a recording. It starts on the first frame that it sees."""
 
-    def __init__(self, tracker: AnyTracker, box: Iterable[float]) -> None:
+    def __init__(self, tracker: AnyTracker, box: Iterable[float] | None) -> None:
+        """With no box, it has recalled someone."""
         self._tracker, self._box = tracker, box
         self._last: Result | None = None
         self.has_answered = False  # the newest frame
@@ -72,7 +73,7 @@ class Running:
         else:
             image = frame.image
         began = time.perf_counter()
-        if self._last:
+        if self._last or self._box is None:
             self.offer(frame)
             estimate = tracker.update(image, frame.seconds)
         else:
@@ -101,7 +102,7 @@ class Timeout:
 def track_frames(
     tracker: AnyTracker,
     frames: Iterable[Frame],
-    box: Iterable[float],
+    box: Iterable[float] | None,
     sensors: Sensors | None = None,
 ) -> Iterator[tuple[Frame, Picture | None, Result]]:
     """A frame that cannot be read has no picture. The first must have one."""

@@ -1,6 +1,6 @@
 """The tracker node's answers as messages."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, partial
 from importlib import import_module
 from itertools import starmap
@@ -19,8 +19,10 @@ from ssi_tdt_ros.camera.encodings import encoding_of
 from ssi_tdt_ros.camera.messages import nanoseconds
 from ssi_tdt_ros.interface.messages import Messages
 from ssi_tdt_ros.msg import Track, TrackArray
+from ssi_tdt_ros.runtime.options import PERSON
 from ssi_tdt_ros.runtime.placing import MotionFilter, Placement
 from ssi_tdt_ros.runtime.session import Answer
+from ssi_tdt_ros.tracking import Box, Reason
 
 UNKNOWN_VARIANCE = 1e6  # of the orientation: the target is a point
 
@@ -51,6 +53,8 @@ class Outputs:
     def __init__(self, node: Any, tracked_frame: str) -> None:
         self._track = node.create_publisher(Track, "~/track", 10)
         self._tracks = node.create_publisher(TrackArray, "~/tracks", 10)
+        self._offer = node.create_publisher(Track, "~/offer", 1)
+        self._people = node.create_publisher(Detection2DArray, "~/people", 1)
         self._repeated = node.create_publisher(Bool, "~/picture_repeated", 1)
         self._confidence = node.create_publisher(Float32, "~/confidence", 1)
         self._detections = node.create_publisher(Detection2DArray, "~/detections", 1)
@@ -62,6 +66,11 @@ class Outputs:
     def publish_repeated(self, is_repeated: bool) -> None:
         self._repeated.publish(Bool(data=is_repeated))
 
+    def publish_people(self, header: Any, people: Callable[[], Array | None]) -> None:
+        if self._people.get_subscription_count() and (rows := people()) is not None:
+            found = [MESSAGES.detection(Box(*row[:4]), row[4], PERSON) for row in rows.tolist()]
+            self._people.publish(Detection2DArray(header=header, detections=found))
+
     def publish(self, answer: Answer, placements: Mapping[int, Placement]) -> None:
         """The pose goes before the track, on which the follower acts."""
         chosen = answer.selected
@@ -72,6 +81,8 @@ class Outputs:
             )
         track = partial(MESSAGES.track, answer.header, answer.size)
         self._track.publish(track(chosen, placement.location))
+        if chosen and chosen.estimate.reason is Reason.OFFERED:
+            self._offer.publish(track(chosen, placement.location))
         if self._confidence.get_subscription_count():
             self._confidence.publish(Float32(data=chosen.estimate.confidence if chosen else 0.0))
         if chosen and placement.point is not None:

@@ -5,13 +5,14 @@ from functools import partial
 from typing import Any
 
 from geometry_msgs.msg import Point, PointStamped, PolygonStamped
+from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
 
 from ssi_tdt_ros.camera.messages import nanoseconds
 from ssi_tdt_ros.errors import InputError, cause_of
 from ssi_tdt_ros.nodes.views import Views
 from ssi_tdt_ros.runtime.session import Session
-from ssi_tdt_ros.srv import InitTrack, TrackId
+from ssi_tdt_ros.srv import InitTrack, Profile, TrackId
 
 MAX_POINTS = 10_000  # of a polygon
 
@@ -30,7 +31,11 @@ class Requests:
             node.create_service(InitTrack, f"~/{name}", partial(self._on_box, name, done))
         for name, done in (("select", "selected"), ("drop", "dropped")):
             node.create_service(TrackId, f"~/{name}", partial(self._on_id, name, done))
+        for name, done in (("remember", "remembered"), ("recall", "searching, as")):
+            node.create_service(Profile, f"~/{name}", partial(self._on_name, name, done))
+        node.create_service(Trigger, "~/confirm", self._on_confirm)
         node.create_service(Trigger, "~/stop", self._on_stop)
+        self._stopped = node.create_publisher(Empty, "~/stopped", 1)
         full, small = views.topics
         # rqt_image_view names its topic after the picture's, and sends a bare point.
         for kind, topic, zoom in (
@@ -57,6 +62,8 @@ class Requests:
 
     def _on_id(self, name: str, done: str, request: Any, response: Any) -> Any:
         def act() -> int:
+            if name == "drop" and request.id == self._session.selected != 0:
+                self._stopped.publish(Empty())
             (self._session.select if name == "select" else self._session.drop)(request.id)
             return int(request.id)
 
@@ -64,7 +71,21 @@ class Requests:
         response.success = bool(number)
         return response
 
+    def _on_name(self, name: str, done: str, request: Any, response: Any) -> Any:
+        action = self._session.remember if name == "remember" else self._session.recall
+        response.id, response.message = self._attempt(
+            f"~/{name}", done, partial(action, request.name)
+        )
+        response.success = bool(response.id)
+        return response
+
+    def _on_confirm(self, _: Any, response: Any) -> Any:
+        number, response.message = self._attempt("~/confirm", "resumed", self._session.confirm)
+        response.success = bool(number)
+        return response
+
     def _on_stop(self, _: Any, response: Any) -> Any:
+        self._stopped.publish(Empty())
         self.has_been_told = response.success = True
         response.message = "ended the track" if self._session.stop() else "there was no track"
         return response
@@ -97,7 +118,8 @@ class Requests:
             return 0, cause_of(error)
         self.has_been_told = True
         self._idle.trigger()
-        return number, f"{done} track {number}"
+        note = self._session.note_on(number)
+        return number, f"{done} track {number}{note and '; '}{note}"
 
     def _catch_up(self) -> None:
         """In small steps, between which the executor serves the live frames."""

@@ -41,6 +41,10 @@ class TrackerNode:
         check_given(node)
         options = self._options.value
         self._session = Session(settings, options.history_megabytes * 1_000_000, self.fail)
+        if options.recall:
+            if self._initial_box:
+                raise InputError("both recall and initial_box are set; give one of them")
+            self._session.recall(options.recall)
         self._placer = Placer(node.resolve_topic_name("image"))
         self._health, self._diagnostics = Health(time.monotonic()), Diagnostics(node)
         self._outputs, self._views = Outputs(node, options.tracked_frame), Views(node)
@@ -125,6 +129,7 @@ class TrackerNode:
         stamp = nanoseconds(message.header.stamp)
         self._health.picture(is_repeated, arrival)
         self._health.frame(stamp, arrival, time.monotonic(), self._ros_now(), number)
+        self._outputs.publish_people(message.header, self._session.people)
         self._views.publish_pictures(message, answer, options)
 
     def _start_initial(self, box: Box) -> Answer:
@@ -173,6 +178,7 @@ class TrackerNode:
         values = {
             "state": state,
             "reason": self._session.reason,
+            "note": self._session.note_on(self._session.selected),
             **self._health.values(now),
             "range_problem": self._range_problem,
         }

@@ -16,7 +16,7 @@ from ssi_tdt_ros.recordings.stated_rate import RATE_FILES
 
 _FRAMES = (*IMAGE_SUFFIXES, *VIDEO_SUFFIXES, *BAG_SUFFIXES)
 # The endings of all that is looked for in an input's folder, or in a model's.
-_PARTS = (*_FRAMES, *RATE_FILES, ".yaml", "-wal", ".txt", ".label", ".m", ".onnx")
+_PARTS = (*_FRAMES, *RATE_FILES, ".yaml", "-wal", ".txt", ".label", ".m", ".onnx", ".xml", ".bin")
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, fields
 from ssi_tdt_ros.camera.locator import MAX_DEPTH_AGE
 from ssi_tdt_ros.tracking.settings import Settings, Validated, setting
 
+PERSON = "person"  # the class of the tracker's own detections
+
 
 @dataclass(frozen=True)
 class CameraOptions(Validated):
@@ -36,6 +38,7 @@ class TrackerOptions(LifecycleOptions, CameraOptions):
         choices=("raw", "compressedDepth", "compressed", "zstd"),
         read_only=True,
     )
+    recall: str = setting("", "a remembered person to search for from the start", read_only=True)
     lost_timeout: float = setting(
         30.0, "seconds LOST before the track ends in IDLE; 0 for never", between=(0, 86400)
     )
@@ -98,14 +101,16 @@ class FollowerOptions(LifecycleOptions):
 
 @dataclass(frozen=True)
 class HandoverOptions(Validated):
-    class_name: str = setting("person", "the class_id to hand over: a name or a number")
+    class_name: str = setting(PERSON, "the class_id to hand over: a name or a number")
     pick: str = setting(
         "best",
-        "of several: the best-scored, the largest, or the nearest to the image's centre",
-        choices=("best", "largest", "central"),
+        "the best-scored, the largest, the most central, or whoever stands before the robot",
+        choices=("best", "largest", "central", "standing"),
     )
+    stand_seconds: float = setting(2.0, "for which they must stand there", between=(0.1, 60))
     min_score: float = setting(0.5, "detections that score less are ignored", between=(0, 1))
-    repeat: bool = setting(False, "pick a new target whenever the tracker is IDLE, not just once")
+    armed: bool = setting(True, "start armed; false waits for ~/arm", read_only=True)
+    repeat: bool = setting(False, "stay armed, and pick anew when a track has ended as LOST")
 
 
 EVERY_NAME = {"initial_box"} | {

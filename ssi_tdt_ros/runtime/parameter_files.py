@@ -11,6 +11,7 @@ from ssi_tdt_ros.runtime.options import EVERY_NAME, TrackerOptions
 from ssi_tdt_ros.tracking import Settings
 
 _OPTIONS = {
+    "recall",
     "lost_timeout",
     "target_height",
     "max_depth_age",

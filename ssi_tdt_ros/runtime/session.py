@@ -13,16 +13,17 @@ from ssi_tdt_ros.camera.images import decode_image, image_size, pixels_of
 from ssi_tdt_ros.errors import InputError, cause_of
 from ssi_tdt_ros.interface.messages import Target
 from ssi_tdt_ros.interface.pointing import box_around, detection_at
+from ssi_tdt_ros.runtime.bystanders import Bystanders
 from ssi_tdt_ros.runtime.history import MessageHistory, picture_of
 from ssi_tdt_ros.tracking import Estimate, Settings, State, Tracker
 from ssi_tdt_ros.tracking.estimate import Reason
 from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.group import on_same_thing, update_together
 from ssi_tdt_ros.tracking.lost_time import MAX_COUNTED_STEP, LostTime
+from ssi_tdt_ros.tracking.tracker import NO_PERSON
 
 MAX_TARGETS = 16
 MAX_LABEL_CHARACTERS = 256
-DETECTIONS_SERVE = 1.0  # seconds for which a click may choose among them
 
 _log = logging.getLogger(__name__)
 
@@ -41,6 +42,7 @@ class _Followed:
     tracker: Tracker
     label: str
     is_whole: bool = True  # false where the box was guessed from a point
+    is_recalled: bool = False
     lost_time: LostTime = field(default_factory=LostTime)
     has_failed: bool = False  # on the newest frame
 
@@ -52,7 +54,7 @@ class Session:
         self, settings: Settings, history_bytes: int, complain: Callable[[str], None] = _log.warning
     ) -> None:
         self._settings, self._complain = settings, complain
-        Tracker(settings)  # fails now if the box model is missing
+        Tracker(settings)  # fails now if a model is missing
         self._history = MessageHistory(history_bytes)
         self._followed: dict[int, _Followed] = {}
         self._selected = self._last_id = 0
@@ -60,7 +62,7 @@ class Session:
         self._last_seconds = self._seconds_silent = 0.0
         self._is_silent = False
         self._depth: Array | None = None  # of the newest frame
-        self._detected: tuple[float, Array] = 0.0, np.zeros((0, 5))
+        self._bystanders = Bystanders(settings)
 
     @property
     def is_idle(self) -> bool:
@@ -69,6 +71,11 @@ class Session:
     @property
     def is_behind(self) -> bool:
         return any(each.tracker.is_behind for each in self._followed.values())
+
+    @property
+    def selected(self) -> int:
+        """Its id, or zero."""
+        return self._selected
 
     @property
     def state_name(self) -> str:
@@ -100,24 +107,50 @@ class Session:
             if each.is_tracking and detection_at(np.array([each.estimate.box]), x, y):
                 self.select(each.id)
                 return each.id
-        seconds, rows = self._detected
-        box = detection_at(rows, x, y) if newest.stamp - seconds < DETECTIONS_SERVE else None
+        box = self._bystanders.at(newest, x, y)
         number = self.start(box or box_around(newest.load(), x, y))
         self._followed[number].is_whole = box is not None
         return number
 
     def correct(self, box: Iterable[float], stamp: int = 0, image: Any = None) -> int:
         """Returns the id, which stays. If it raises, the track goes on as it was."""
-        if not self._selected:
-            raise InputError("there is no track to correct; start one with ~/init")
+        followed = self._chosen("correct")
         self._check_camera()
-        followed, own = (
-            self._followed[self._selected],
-            None if image is None else decode_image(image),
-        )
+        own = None if image is None else decode_image(image)
         followed.tracker.correct(box, self._history.seconds_of(stamp), own)
         followed.lost_time, followed.is_whole = LostTime(), True
         return self._selected
+
+    def remember(self, name: str) -> int:
+        self._chosen("remember").tracker.remember(name)
+        return self._selected
+
+    def recall(self, name: str) -> int:
+        """In place of the selected target. It needs no frame yet, and `lost_timeout` spares it."""
+        self._check_room(self._selected)
+        tracker = Tracker(self._settings, history=self._history)
+        tracker.recall(name)
+        self._selected = self._enter(_Followed(tracker, name, is_recalled=True), self._selected)
+        return self._selected
+
+    def confirm(self) -> int:
+        """Yes to the selected target's offered return."""
+        followed = self._chosen("confirm")
+        self._check_camera()
+        followed.tracker.confirm()
+        return self._selected
+
+    def people(self) -> Array | None:
+        """Those in the newest frame, now and then while no target is selected."""
+        return None if self._selected else self._bystanders.listed(self._history.frames[-1])
+
+    def note_on(self, number: int) -> str:
+        """What the user should know about this track."""
+        followed = self._followed.get(number)
+        is_plain = (
+            followed and self._settings.preset == "person" and not followed.tracker.knows_person
+        )
+        return NO_PERSON if is_plain else ""
 
     def select(self, number: int) -> None:
         self._check_id(number)
@@ -141,7 +174,7 @@ class Session:
 
     def offer(self, rows: Array, stamp: int) -> None:
         if self._last is not None:
-            self._detected = self._last_seconds, rows
+            self._bystanders.offer(rows, self._last_seconds)
             seconds = self._history.seconds_of(stamp)
             for number, each in self._followed.items():
                 with self._confined_to(number):
@@ -205,17 +238,28 @@ class Session:
             raise InputError(
                 f"the label has {len(label)} characters; the limit is {MAX_LABEL_CHARACTERS}"
             )
-        if not replacing and len(self._followed) >= MAX_TARGETS:
-            raise InputError(f"there are {MAX_TARGETS} targets, which is the limit; drop one")
+        self._check_room(replacing)
         self._check_camera()
         tracker = self._started(box, stamp, image)
         for number, each in self._followed.items():
             if number != replacing and on_same_thing(tracker, each.tracker):
                 raise InputError(f"that box is on track {number} already; select it with ~/select")
+        return self._enter(_Followed(tracker, label), replacing)
+
+    def _enter(self, followed: _Followed, replacing: int) -> int:
         self._followed.pop(replacing, None)
         self._last_id += 1
-        self._followed[self._last_id] = _Followed(tracker, label)
+        self._followed[self._last_id] = followed
         return self._last_id
+
+    def _chosen(self, verb: str) -> _Followed:
+        if not self._selected:
+            raise InputError(f"there is no track to {verb}; start one with ~/init")
+        return self._followed[self._selected]
+
+    def _check_room(self, replacing: int) -> None:
+        if not replacing and len(self._followed) >= MAX_TARGETS:
+            raise InputError(f"there are {MAX_TARGETS} targets, which is the limit; drop one")
 
     def _started(self, box: Iterable[float], stamp: int, image: Any) -> Tracker:
         history, tracker = self._history, Tracker(self._settings, history=self._history)
@@ -267,5 +311,5 @@ class Session:
         for number, state in self._states().items():
             lost_time = self._followed[number].lost_time
             lost_time.step(before[number], state, seconds)
-            if lost_time.has_reached(lost_timeout):
+            if lost_time.has_reached(lost_timeout) and not self._followed[number].is_recalled:
                 self.drop(number)

@@ -21,6 +21,7 @@ from ssi_tdt_ros.tracking.manager import Decision, Mode
 from ssi_tdt_ros.tracking.motion import Motion
 from ssi_tdt_ros.tracking.neighbours import Neighbours
 from ssi_tdt_ros.tracking.parameters import Parameters
+from ssi_tdt_ros.tracking.people.aid import People
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.rates import ramp, share
 from ssi_tdt_ros.tracking.tracks import Tracks
@@ -52,6 +53,7 @@ class Describer:
     depth: TargetDepth
     detections: Detections
     box_model: BoxModel | None
+    people: People | None
     p: Parameters
 
     def __post_init__(self) -> None:
@@ -85,7 +87,7 @@ class Describer:
         fitting = min(picture.size[0] / pose.w, 1) * min(picture.size[1] / pose.h, 1)
         detected, undetected, deserted = self.detections.support(pose, elsewhere)
         agreed, disputed = self.box_model.opinion(pose) if self.box_model else (0.0, 0.0)
-        return Evidence(
+        evidence = Evidence(
             **look,
             **others,
             **self.depth.read(picture, candidate.pose)._asdict(),
@@ -108,7 +110,6 @@ class Describer:
             agreed=agreed * (1 - self.neighbours.crowding),
             disputed=disputed,
             broken=max(last.broken, elsewhere, out_of_sight),
-            sudden=0.0 if elsewhere else self._sudden(candidate),
             hopped=max(last.hopped, elsewhere),
             absent=share(motion.absence, self.p.path_memory),
             from_path=max(
@@ -119,6 +120,14 @@ class Describer:
             lately_weak=_blended(last.lately_weak, 1 - look["score"], rate),
             lately_anomalous=_blended(last.lately_anomalous, look["anomaly"], rate),
             lately_touched=_blended(last.lately_touched, others["overlap"], rate),
+        )
+
+        if self.people is None:
+            return evidence
+        seen = evidence._replace(**self.people.evidence(pose, 1 - out_of_sight, elsewhere))
+        return seen._replace(
+            lately_unknown=_blended(last.lately_unknown, seen.unknown, rate),
+            unproven=seen.watched * max(seen.broken, seen.returned) * (1 - seen.known),
         )
 
     def remember(self, chosen: Candidate, evidence: Sequence[Evidence], decision: Decision) -> None:
@@ -160,13 +169,13 @@ class Describer:
     def confirm(self) -> None:
         self._last = Evidence()
 
-    def _sudden(self, candidate: Candidate) -> float:
+    def _sudden(self, candidate: Candidate, is_open: float) -> float:
         """A target changes by degrees. It stays true of a stranger, once the filter knows them."""
         if self._descriptor is None:
             return 0.0
         fading = math.exp(-self._seconds / self.p.sudden_memory)
         change = ramp(distance(candidate.descriptor, self._descriptor), *SUDDEN)
-        return max(change, fading * self._last.sudden)
+        return max(is_open * change, fading * self._last.sudden)
 
     def _look(self, candidate: Candidate, elsewhere: bool) -> dict[str, float]:
         p, appearance, figure = self.p, self.appearance, self.figure
@@ -188,6 +197,8 @@ class Describer:
         misfit *= not self.motion.is_spinning  # its angle lags, so it cannot fit
         speed = max(figure.speed, self.motion.travel)
         resting = (not elsewhere) * ramp(speed, 3 * p.still_below, p.still_below)
+        # What changes in a box at rest, which nothing has entered, is the target itself.
+        is_open = 1 - resting * (1 - self._rim.change)
         thirds = gallery.fits(sample)
         is_measured = candidate.motion is not None
         return {
@@ -196,8 +207,8 @@ class Describer:
             "first_score": score and gallery.first_score(candidate),
             "distractor": ramp(candidate.distractor_score, 0, appearance.usual_score),
             "misfit": misfit,
-            # What changes in a box at rest, which nothing has entered, is the target itself.
-            "anomaly": steadiness * misfit * (1 - resting * (1 - self._rim.change)),
+            "anomaly": steadiness * misfit * is_open,
+            "sudden": 0.0 if elsewhere else self._sudden(candidate, is_open),
             "partial": 1 - ramp(min(thirds), 0, min(max(*thirds, NOISE), 1.0)),
             "view_distance": view,
             "first_distance": distance(descriptor, gallery.first),

@@ -22,19 +22,39 @@ SIDE_TRUST = np.array([0.8, 1.0, 0.6, 1.0])  # across, down, width, height: limb
 LARGEST_GAIN = 0.4  # of one box on the extent
 
 
+class Trust:
+    """How often a detector finds the target, while that is TRACKING."""
+
+    def __init__(self, p: Parameters) -> None:
+        self._p = p
+        self._hits = self._chances = self._pending = 0.0  # messages
+
+    @property
+    def value(self) -> float:
+        return ramp(self._hits / (self._chances + 1), *TRUSTED_FROM)
+
+    def count(self, iou: float, is_tracking: bool, seconds: float) -> None:
+        self._pending += is_tracking
+        # A box that has left the target is no fault of the detector's, so its misses count against
+        # it only once it has the target again.
+        if is_tracking and iou > ON_IT:
+            kept = math.exp(-self._pending * seconds / self._p.trust_memory)
+            self._hits, self._chances = kept * self._hits + 1, kept * self._chances + self._pending
+            self._pending = 0
+
+
 class Detections:
     def __init__(self, tracks: Tracks, extent: Extent, trail: Trail, p: Parameters) -> None:
         self._p, self._tracks, self._extent, self._trail = p, tracks, extent, trail
-        self._framing = Framing(p)
+        self._framing, self._trust = Framing(p), Trust(p)
         self._stamp = self._arrived = -math.inf
-        self._hits = self._chances = self._pending = 0.0  # messages, while TRACKING
         self._support = self._missed = 0.0  # the last one's IoU; seconds since one was on the box
 
     @property
     def trust(self) -> float:
         """0 for a target that this detector does not see, and for one that has stopped."""
         is_alive = self._trail.stamp - self._arrived < STALE_AFTER
-        return is_alive * ramp(self._hits / (self._chances + 1), *TRUSTED_FROM)
+        return is_alive * self._trust.value
 
     def take(self, rows: Array, then: Moment) -> None:
         """Rows of x, y, w, h, score, found in the frame of that moment."""
@@ -82,13 +102,7 @@ class Detections:
     def _count(self, iou: float, then: Moment, seconds: float) -> None:
         self._support = iou
         self._missed = ramp(iou, SUPPORTS, CLEAR_OF_IT) * (self._missed + seconds)
-        self._pending += then.is_tracking
-        # A box that has left the target is no fault of the detector's, so its misses count against
-        # it only once it has the target again.
-        if then.is_tracking and iou > ON_IT:
-            kept = math.exp(-self._pending * seconds / self._p.trust_memory)
-            self._hits, self._chances = kept * self._hits + 1, kept * self._chances + self._pending
-            self._pending = 0
+        self._trust.count(iou, then.is_tracking, seconds)
 
 
 def _distinct(rows: Array, near: Pose) -> Array:

@@ -65,6 +65,15 @@ class Evidence(NamedTuple):
     # The box model.
     agreed: float = 0.0  # it has its own box here, and nobody else is about
     disputed: float = 0.0
+    # The person preset's networks, once they have seen a person in the box.
+    watched: float = 0.0  # how surely its detector would see the target
+    known: float = 0.0  # the chance, by the embedding alone, that the person here is the target
+    alike: float = 0.0  # their cosine with it
+    unknown: float = 0.0  # how clearly they are someone else
+    lately_unknown: float = 0.0
+    rivalled: float = 0.0  # the same chance for someone elsewhere
+    missed: float = 0.0  # the detector has had nobody here for a while
+    unproven: float = 0.0  # it was out of sight or in doubt, and has not been recognised
     # The followed thing's history.
     broken: float = 0.0  # how far it has been out of sight since the target was last sure
     sudden: float = 0.0  # how far its colours lately changed in a single frame

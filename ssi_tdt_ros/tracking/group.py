@@ -12,8 +12,9 @@ SAME_THING_ABOVE = 0.55  # IoU
 
 def on_same_thing(a: Tracker, b: Tracker) -> bool:
     first, second = a.estimate, b.estimate
-    overlap = Pose.of(first.box).overlap(Pose.of(second.box))
-    return first.is_tracking and second.is_tracking and overlap > SAME_THING_ABOVE
+    if not (first.is_tracking and second.is_tracking):
+        return False
+    return Pose.of(first.box).overlap(Pose.of(second.box)) > SAME_THING_ABOVE
 
 
 def update_together(

@@ -14,6 +14,7 @@ from ssi_tdt_ros.tracking.rates import ramp
 HIGHEST_IN_DOUBT = 0.49  # confidence
 ON_TRIAL, IDLE, ANOMALOUS = 0.3, 0.6, 0.2  # as `returned`, `idle` and `anomaly` in Evidence
 WORTH_NAMING = 0.1  # the probability of a return
+OFFER_STANDS = 0.5  # seconds after the last frame that passed
 
 
 class Shape(enum.Enum):
@@ -70,24 +71,34 @@ class Decision(NamedTuple):
 
 
 class Manager:
-    def __init__(self, identity: Identity, parameters: Parameters) -> None:
-        self._identity, self._p = identity, parameters
-        self._in_doubt, self._cause = 0.0, Reason.COVERED  # seconds; why it was last doubted
-        self._searched = 0.0  # seconds in doubt, in this view
-        self._support = 0.0  # for a return: log odds over those of `enter_above`, times seconds
-        self._was_let_go = False
+    def __init__(self, identity: Identity, parameters: Parameters, asks: bool = False) -> None:
+        """One that `asks` offers a return from LOST, and waits for `confirm`."""
+        self._identity, self._p, self._asks = identity, parameters, asks
+        self._cause = Reason.COVERED  # why it was last doubted
         self.decision: Decision
         self.confirm()
+
+    def confirm(self) -> None:
+        """The user has put the box on the target."""
+        self.probability, self._was_let_go = 1.0, False
+        self._in_doubt = self._searched = 0.0  # seconds: in all, and in this view
+        self._support = 0.0  # for a return: log odds over those of `enter_above`, times seconds
+        self._offered = 0.0  # seconds for which an offer still stands
+        self.decision = self._decided(0, Evidence(score=1.0), Mode.FOLLOWING)
 
     def step(self, candidates: Sequence[Evidence], seconds: float) -> Decision:
         evidence = candidates[choice := self._identity.choose(candidates)]
         probability, cause = self._identity.weigh(evidence)
-        # One frame never confirms another thing.
-        self.probability = 0.0 if evidence.elsewhere or self._was_let_go else probability
+        # One frame never confirms another thing; a recognition rests on several.
+        is_new = evidence.elsewhere and not self._is_recognised(evidence)
+        self.probability = 0.0 if is_new or self._was_let_go else probability
         self._was_let_go = False
         gain = _log_odds(self.probability) - _log_odds(self._p.enter_above)
         self._support = max(self._support + gain * seconds, 0.0) * (not evidence.elsewhere)
         mode = self._mode(evidence)
+        self._offered = 0.0 if evidence.elsewhere else self._offered - seconds
+        if self._asks and mode.is_tracking and self.decision.state == State.LOST:
+            mode, self._offered = Mode.DOUBTED, OFFER_STANDS
         if self.decision.mode.is_tracking:
             self._cause = cause
         self._in_doubt = 0.0 if mode.is_tracking else self._in_doubt + seconds
@@ -99,23 +110,22 @@ class Manager:
     def let_go(self, reason: Reason) -> None:
         """The box is not to be believed, whatever the last frame said."""
         self.probability, self._cause, self._was_let_go = 0.0, reason, True
-        self._searched = 0.0
+        self._searched = self._offered = 0.0
         self.decision = self._decided(0, self.decision.evidence, Mode.DOUBTED)
 
-    def confirm(self) -> None:
-        """The user has put the box on the target."""
-        self.probability, self._in_doubt, self._was_let_go = 1.0, 0.0, False
-        self.decision = self._decided(0, Evidence(score=1.0), Mode.FOLLOWING)
+    def _is_recognised(self, evidence: Evidence) -> bool:
+        return evidence.known > self._p.recognised_above
 
     def _is_back(self, evidence: Evidence) -> bool:
         """A sequential test: of the many things that a search tries, one will pass briefly."""
         p = self._p
         needed = p.confirmation * ramp(self._searched, p.brief_absence, p.long_absence)
-        return self.probability > p.enter_above and self._support >= needed * evidence.hopped
+        is_proven = self._support >= needed * evidence.hopped or self._is_recognised(evidence)
+        return self.probability > p.enter_above and is_proven
 
     def _mode(self, evidence: Evidence) -> Mode:
         p = self._p
-        if evidence.score <= p.hold_above:
+        if evidence.score <= p.hold_above and not self._is_recognised(evidence):
             return Mode.HIDDEN
         if self.probability < 0.5 or not (
             self.decision.mode.is_tracking or self._is_back(evidence)
@@ -145,6 +155,8 @@ class Manager:
         reason = self._cause
         if is_lost and self.probability > WORTH_NAMING:
             reason = Reason.UNCONFIRMED_RETURN
+        if self._offered > 0:
+            reason = Reason.OFFERED
         state, confidence = (
             State.LOST if is_lost else State.UNCERTAIN,
             min(self.probability, HIGHEST_IN_DOUBT),

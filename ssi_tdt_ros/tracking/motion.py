@@ -111,9 +111,9 @@ class Motion:
         self._point.velocity *= math.exp(-seconds / self._p.course_memory)
         self._place(toward, Shape.KEPT)
 
-    def jump(self, pose: Pose) -> None:
+    def jump(self, pose: Pose, shape: Shape = Shape.BOUNDED) -> None:
         self._point.velocity = 0j
-        self._place(pose, Shape.BOUNDED)
+        self._place(pose, shape)
 
     def correct(self, pose: Pose, keeps_course: bool, is_seen: bool) -> None:
         absence = self.absence

@@ -43,6 +43,8 @@ FIRST_SCORE, LEAST_SCORE = 0.5, 0.1  # usual ones
 
 
 class PaperPipeline:
+    person = None
+
     absence, moves = 0.0, False  # it takes every correction at its word
 
     def __init__(self, picture: Picture, box: Box, settings: Settings, parts: Parts) -> None:

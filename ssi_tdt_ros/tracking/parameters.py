@@ -126,6 +126,26 @@ class Parameters:
     fit_time: float = 0.5
     bias_time: float = 2.0  # the first seconds show how the detector frames the target
 
+    # The person preset.
+    look_interval: float = 0.2  # between runs of the networks
+    urgent_interval: float = 0.1  # in a contact or a doubt,
+    urgent_for: float = 3.0  # for so long
+    enrol_interval: float = 1.0  # while the box has shown no person
+    embedded: int = 2  # people at each run
+    embedded_in_doubt: int = 4
+    same_person_above: float = 0.45  # the cosine of two looks
+    recognition_memory: float = 0.5
+    recognised_above: float = 0.9  # the chance from which someone is taken up wherever they are
+    recalled_above: float = 0.9  # the same for someone who is known only from a profile
+    unknown_above: float = 0.4  # as in Evidence: such a look is not learnt,
+    obstructed_above: float = 0.25  # nor one of which another's box covers so much
+    trim_time: float = 0.3  # in which the box takes on the detector's
+    trim_from_above: float = 0.2
+    trim_score: float = 0.6
+    obstructed_mix: float = 0.7
+    retaken_below: float = 0.5  # the score under which a recognised look is learnt at once
+    stranger_mix: float = 1.0
+
     # The gallery.
     usual_memory: float = 1.8  # of the usual look, motion and innovation
     life_memory: float = 15.0

@@ -12,7 +12,7 @@ from ssi_tdt_ros.tracking.appearance.search import Candidate, Cues
 from ssi_tdt_ros.tracking.box_model import BoxModel
 from ssi_tdt_ros.tracking.depth import TargetDepth
 from ssi_tdt_ros.tracking.describer import Describer
-from ssi_tdt_ros.tracking.detections import Detections
+from ssi_tdt_ros.tracking.detections import ON_IT, Detections
 from ssi_tdt_ros.tracking.estimate import Box, Estimate, Reason
 from ssi_tdt_ros.tracking.extent import Extent, adjusted, misfit
 from ssi_tdt_ros.tracking.fitter import Fitter
@@ -20,10 +20,12 @@ from ssi_tdt_ros.tracking.frame.camera import Camera
 from ssi_tdt_ros.tracking.frame.figure import FigureGround
 from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.identity import Identity
-from ssi_tdt_ros.tracking.manager import Decision, Manager, Mode
+from ssi_tdt_ros.tracking.manager import Decision, Manager, Mode, Shape
 from ssi_tdt_ros.tracking.motion import Motion
 from ssi_tdt_ros.tracking.neighbours import Neighbours
 from ssi_tdt_ros.tracking.parts import Parts, Step
+from ssi_tdt_ros.tracking.people.aid import People
+from ssi_tdt_ros.tracking.people.person import Person
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.settings import Settings
 from ssi_tdt_ros.tracking.sources import Proposal, Sweep
@@ -41,7 +43,15 @@ PAUSE_STEPS = 5
 
 
 class Pipeline:
-    def __init__(self, picture: Picture, box: Box, settings: Settings, parts: Parts) -> None:
+    def __init__(
+        self,
+        picture: Picture,
+        box: Box,
+        settings: Settings,
+        parts: Parts,
+        person: Person | None = None,
+    ) -> None:
+        """`person` is a recalled one, who was found in the box."""
         p, pose = parts.parameters, Pose.of(box)
         self._p, self._parts, self._camera = p, parts, Camera(p.light_memory)
         picture = self._picture = self._camera.see(picture, box, 0.0)[0]
@@ -57,11 +67,20 @@ class Pipeline:
         )
         self._fitter = Fitter(picture, self._motion, np.array(parts.weights["outline"]), p)
         self._sweep = Sweep(self._appearance.search.tile_size)
+        self._people, person_weights = None, None
+        if settings.preset == "person":
+            person_weights, networks = parts.person_weights, parts.networks(settings.models)
+            self._people = People(
+                networks, person_weights, self._tracks, self._extent, self._detections, p
+            )
+            self._people.start(picture, pose, person)
         self._describer = Describer(
             self._appearance, self._camera, self._figure, self._motion, self._tracks,
-            self._neighbours, self._depth, self._detections, self._box_model, p,
+            self._neighbours, self._depth, self._detections, self._box_model, self._people, p,
         )  # fmt: skip
-        self._manager = Manager(Identity(parts.weights), p)
+        self._manager = Manager(
+            Identity(parts.weights, person_weights), p, settings.resume == "confirm"
+        )
         self._stamp, self._step = 0.0, 1 / DEFAULT_FPS
         self._swept = self._hidden = 0.0  # when a tile was last searched; seconds in that mode
         self._searched_widely = 0.0, 0.0  # when, and the best score of the surroundings then
@@ -92,6 +111,11 @@ class Pipeline:
         return self._motion.pose.size
 
     @property
+    def person(self) -> Person | None:
+        """Whom the person preset has seen in the box."""
+        return self._people.person if self._people else None
+
+    @property
     def absence(self) -> float:
         """Seconds since the target was last sure."""
         return self._motion.absence
@@ -116,6 +140,9 @@ class Pipeline:
         ended("local search")
         candidates += self._elsewhere(picture, candidates[0])
         ended("wide search")
+        if self._people is not None:
+            candidates += self._recognised(picture, candidates[0], self._people)
+            ended("networks")
         near = candidates[0] if is_unbroken else None
         evidence = [self._describer.describe(each, near) for each in candidates]
         decision = self._manager.step(evidence, seconds)
@@ -125,11 +152,14 @@ class Pipeline:
         self._follow(chosen, decision)
         ended("follow")
         self._learn(chosen, decision)
+        if self._people is not None:
+            self._learn_people(decision, self._people)
         ended("learn")
         if watch := self._parts.on_decision:
             boxes = [each.pose.box for each in candidates]
             box, sides = self._extent.around(self._motion.pose).box, self._fitter.features.copy()
-            watch(Step(boxes, evidence, decision, self._manager.probability, seconds, box, sides))
+            looks, chance = self._people.looks if self._people else [], self._manager.probability
+            watch(Step(boxes, evidence, decision, chance, seconds, box, sides, looks))
 
     def offer(self, rows: Array, late: float) -> None:
         """A detector's boxes in the frame of this many seconds ago."""
@@ -138,6 +168,8 @@ class Pipeline:
 
     def meet(self, others: Sequence[Pose]) -> None:
         """Where the robot's other targets are."""
+        if self._people is not None:
+            self._people.shares_looks = True
         own = self._motion.pose.size  # one of another size is a part of this, or far behind it
         self._tracks.report(
             [Observation(each, is_other=True) for each in others if 0.5 < each.size / own < 2]
@@ -192,12 +224,20 @@ class Pipeline:
                     picture, pose, p.new_look_weight if is_new else p.correction_weight
                 )
                 self._depth.follow(picture, pose, True, True, self._step)
+            if self._people is not None:
+                self._people.adopt(picture, pose, is_another)
             if self._box_model is not None and is_another:
                 self._box_model.start(picture, pose)
         if self._box_model is not None:
             self._box_model.pose = pose
         self._record()
         return is_in_view
+
+    def accept(self) -> None:
+        """The user says that the return on offer is the target."""
+        self._take_up(self._manager.decision.evidence.score)
+        self._manager.confirm()
+        self._record()
 
     def give_way(self) -> None:
         """Another target holds this place. The view is as it was, and the target still near."""
@@ -324,6 +364,38 @@ class Pipeline:
             and _differ(each.pose, near.pose, same_shape)
         ]
 
+    def _recognised(self, picture: Picture, near: Candidate, people: People) -> list[Candidate]:
+        """Those who look like the target, and whom the filter does not hold already."""
+        box, last = self._extent.around(near.pose), self._manager.decision
+        people.look(picture, box, last, self._motion.absence, self._step)
+        is_held = self._appearance.normalised(near) > self._p.weak_below
+        return [
+            self._appearance.at(picture, pose)
+            for pose in people.recognised()
+            if not (is_held and pose.overlap(box) > ON_IT)
+        ]
+
+    def _learn_people(self, decision: Decision, people: People) -> None:
+        p, picture, seen = self._p, self._picture, decision.evidence
+        if decision.mode.is_tracking and seen.searched and seen.known > p.recognised_above:
+            self._take_up(seen.score)
+        people.follow(picture, self._trail.newest, decision)
+        self._record()
+        for each in people.looks if decision.is_sure and p.stranger_mix else ():
+            if self._tracks.are_apart(self._motion.pose, each.pose):
+                sample = self._appearance.search.sample(picture, each.pose)
+                self._appearance.training.people.append((sample, each.chance))
+
+    def _take_up(self, score: float) -> None:
+        """The box is on the target, though the filter may not know this side of it."""
+        p, pose = self._p, self._motion.pose
+        self._motion.correct(pose, keeps_course=False, is_seen=True)
+        self._describer.confirm()
+        rate = p.new_look_weight if score < p.retaken_below else p.correction_weight
+        self._appearance.adopt(self._picture, pose, rate)
+        self._depth.forget()
+        self._depth.follow(self._picture, pose, True, True, self._step)
+
     def _follow(self, chosen: Candidate, decision: Decision) -> None:
         """Moves the box, and then the tracks around it."""
         p, motion, seconds, seen = self._p, self._motion, self._step, decision.evidence
@@ -332,7 +404,7 @@ class Pipeline:
                 chosen.pose if seen.score > FAINT * p.hold_above else motion.guess, seconds
             )
         elif seen.searched:
-            motion.jump(chosen.pose)
+            motion.jump(chosen.pose, Shape.FREE if seen.known > 0.5 else Shape.BOUNDED)
             self._break_stretch()
             self._figure.forget()
             if seen.elsewhere:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from ssi_tdt_ros.errors import InputError
 
-PRESETS = ("default", "paper")
+PRESETS = ("default", "person", "paper")
 VARIANTS = ("tdt", "mi-tdt", "ssi-vdt", "ssi-tdt")
 SEEDS = 1_000_000
 
@@ -64,9 +64,21 @@ class Validated:
 class Settings(Validated):
     preset: str = setting(
         "default",
-        "default is what robots run; paper searches as the paper does",
+        "default needs no weights; person adds two networks; paper searches as the paper does",
         choices=PRESETS,
     )
     variant: str = setting("ssi-tdt", "which parts of the method are on", choices=VARIANTS)
     seed: int = setting(0, "seeds the paper preset's particle filter", between=(0, SEEDS - 1))
     box_model: str = setting("", "a folder with NanoTrack v3's two ONNX files, for a better box")
+    models: str = setting("", "the folder of `ssi-tdt models`; empty for the user's cache")
+    profiles: str = setting("", "the folder of remembered people; empty for the user's own")
+    resume: str = setting(
+        "auto",
+        "with confirm, a return from LOST is offered and waits for a yes",
+        choices=("auto", "confirm"),
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.preset == "paper" and self.resume != "auto":
+            raise InputError("the paper preset cannot offer a return; leave resume at auto")

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ssi_tdt_ros.arrays import Array
@@ -16,6 +17,9 @@ from ssi_tdt_ros.tracking.history import TOLERANCE, History, Past
 from ssi_tdt_ros.tracking.nanotrack import load_network
 from ssi_tdt_ros.tracking.paper import PaperPipeline, parameters_of
 from ssi_tdt_ros.tracking.parts import Parts, StageEnded
+from ssi_tdt_ros.tracking.people.lookout import Lookout
+from ssi_tdt_ros.tracking.people.profiles import Profiles
+from ssi_tdt_ros.tracking.people.seeker import Seeker
 from ssi_tdt_ros.tracking.pipeline import Pipeline
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.settings import Settings
@@ -27,7 +31,8 @@ KEPT_BYTES, KEPT_TARGET = 800_000, 20  # a kept frame's most, and pixels that it
 CATCH_UP_FRAMES = 8  # at each call: about a frame period's work
 EARLY_MESSAGES = 64  # of detections that wait for their frames
 
-AnyPipeline = Pipeline | PaperPipeline
+AnyPipeline = Pipeline | PaperPipeline | Seeker
+NO_PERSON = "no person is seen in the box, so it is tracked as by the default preset"
 
 
 class Tracker:
@@ -51,8 +56,11 @@ class Tracker:
         self._parts = replace(parts, on_stage=on_stage) if on_stage else parts
         if self._settings.box_model:
             load_network(self._settings.box_model)  # fails now, not at the first box
+        if self._settings.preset == "person":
+            self._parts.networks(self._settings.models)
         self._history, self._keeps_frames = history or History(HISTORY_BYTES), history is None
         self._pipeline: AnyPipeline | None = None
+        self._picture: Picture | None = None  # that the pipeline has reached
         # Follows a corrected box whose look is unknown, in case that is not an occluder's.
         self._hypothesis: Pipeline | None = None
         self._backlog: deque[Past] = deque()
@@ -72,6 +80,11 @@ class Tracker:
         return self._started().target_size
 
     @property
+    def knows_person(self) -> bool:
+        """Whether the person preset has seen one in the box. If not, it tracks as by default."""
+        return self._started().person is not None
+
+    @property
     def is_behind(self) -> bool:
         return bool(self._backlog)
 
@@ -87,15 +100,36 @@ class Tracker:
         start = clipped_box(box, *picture.size)
         picture = picture.for_target(math.sqrt(start.w * start.h))
         kind = PaperPipeline if self._settings.preset == "paper" else Pipeline
-        self._pipeline = kind(picture, start, self._settings, self._parts)
-        self._picture, self._hypothesis = picture, None
-        self._stamp, self._is_stamped = stamp or 0.0, stamp is not None
-        self._backlog.clear()
-        self._offers.clear()
+        pipeline = kind(picture, start, self._settings, self._parts)
+        self._begin(pipeline, picture, stamp)
         if self._keeps_frames:
-            self._history.clear()
-            self._keep(picture, self._stamp, self._pipeline.target_size)
-        return replace(self._pipeline.estimate, box=start, confidence=1.0)
+            self._keep(picture, self._stamp, pipeline.target_size)
+        if self._settings.preset == "person" and not self.knows_person:
+            self._parts.on_note(NO_PERSON)
+        return replace(pipeline.estimate, box=start, confidence=1.0)
+
+    def remember(self, name: str) -> Path:
+        """Keep the person under this name, in place of any who had it. Returns the file."""
+        profiles = Profiles.of(self._settings)
+        if (person := self._started().person) is None:
+            raise InputError("no person has been seen in the box, so there is nobody to remember")
+        return profiles.save(name, person)
+
+    def recall(self, name: str) -> Estimate:
+        """In place of `init`: search for this person. It is LOST, with an empty box, until then."""
+        person, parts = Profiles.of(self._settings).load(name), self._parts
+        networks, weights = parts.networks(self._settings.models), parts.person_weights
+        lookout = Lookout(person, networks, weights["recognition"], parts.parameters)
+        self._begin(Seeker(lookout, parts.parameters), None, None)
+        return self.estimate
+
+    def confirm(self) -> Estimate:
+        """Say yes to the return that is offered: the estimate's reason is then OFFERED."""
+        offered = self.estimate
+        if offered.reason is not Reason.OFFERED:
+            raise InputError(f"no return is on offer; the track reads {offered.summary}")
+        self._correct(offered.box, was_on_another=False, is_offered=True)
+        return self.estimate
 
     def update(
         self, image: Array | Picture, stamp: float | None = None, depth: Array | None = None
@@ -135,6 +169,8 @@ class Tracker:
         """
         pipeline, stamp = self._started(), _checked_stamp(stamp)
         is_newest = stamp is None or abs(stamp - self._stamp) < TOLERANCE
+        if self._picture is None:
+            raise InputError("no frame has arrived yet, so there is none to put the box on")
         if is_newest and not self._backlog:
             given = _correction(box, self._picture)
             self._correct(given, pipeline.was_on_another(given))
@@ -178,6 +214,14 @@ class Tracker:
         """Another target has the better claim on this place."""
         self._started().give_way()
 
+    def _begin(self, pipeline: AnyPipeline, picture: Picture | None, stamp: float | None) -> None:
+        self._pipeline, self._picture, self._hypothesis = pipeline, picture, None
+        self._stamp, self._is_stamped = stamp or 0.0, stamp is not None
+        self._backlog.clear()
+        self._offers.clear()
+        if self._keeps_frames:
+            self._history.clear()
+
     def _advance(self, picture: Picture, stamp: float) -> None:
         pipeline, step = self._started(), _rounded(stamp - self._stamp)
         if step < 0:
@@ -186,17 +230,27 @@ class Tracker:
         self._picture, self._stamp = picture, stamp
         with self._letting_go_on_failure():
             pipeline.update(picture, step)
-            if self._hypothesis is not None:
+            if self._hypothesis is not None and isinstance(pipeline, Pipeline):
                 self._hypothesis.update(picture, step)
                 self._weigh_hypothesis(pipeline, self._hypothesis)
+        if isinstance(pipeline, Seeker) and pipeline.found and self._settings.resume == "auto":
+            self.confirm()
         self._pass_offers()
 
-    def _correct(self, box: Box, was_on_another: bool) -> None:
-        self._hypothesis = None
+    def _correct(self, box: Box, was_on_another: bool, is_offered: bool = False) -> None:
+        pipeline, picture, self._hypothesis = self._started(), self._picture, None
+        assert picture is not None
         with self._letting_go_on_failure():
-            if not self._started().correct(box, was_on_another):
+            if isinstance(pipeline, Seeker):
+                start = clipped_box(box, *picture.size)
+                self._pipeline = Pipeline(
+                    picture, start, self._settings, self._parts, pipeline.person
+                )
+            elif is_offered and isinstance(pipeline, Pipeline):
+                pipeline.accept()
+            elif not pipeline.correct(box, was_on_another):
                 unwatched = replace(self._parts, on_stage=Parts.on_stage, on_decision=None)
-                self._hypothesis = Pipeline(self._picture, box, self._settings, unwatched)
+                self._hypothesis = Pipeline(picture, box, self._settings, unwatched)
 
     @contextmanager
     def _letting_go_on_failure(self) -> Iterator[None]:
@@ -207,7 +261,7 @@ class Tracker:
             self.search()
             raise
 
-    def _weigh_hypothesis(self, pipeline: AnyPipeline, hypothesis: Pipeline) -> None:
+    def _weigh_hypothesis(self, pipeline: Pipeline, hypothesis: Pipeline) -> None:
         """If the old look has not come back in time, and the corrected one moves, it was the
         target's. A pillar does not move, however long it hides the target."""
         ours, theirs = pipeline.estimate, hypothesis.estimate
@@ -239,7 +293,7 @@ class Tracker:
 
     def _started(self) -> AnyPipeline:
         if self._pipeline is None:
-            raise InputError("there is no track yet; call init first")
+            raise InputError("there is no track yet; call init or recall first")
         return self._pipeline
 
 

@@ -38,6 +38,22 @@ class Observation(NamedTuple):
 
 
 @dataclass
+class Recognition:
+    """What the person preset's embedder makes of a track."""
+
+    embedding: Array  # the mean of its last few looks
+    looks: int
+    likeness: float  # the cosine with the target's
+    legible: float
+    log_odds: float = 0.0  # of being the target
+    age: float = 0.0  # seconds
+
+    @property
+    def chance(self) -> float:
+        return 1 / (1 + math.exp(-self.log_odds))
+
+
+@dataclass
 class Track:
     point: Point
     w: float
@@ -48,6 +64,7 @@ class Track:
     tried: float = math.inf  # seconds since the target was looked for there
     template: Array | None = None  # while the search's window follows it
     descriptor: Array | None = None
+    recognition: Recognition | None = None
 
     @property
     def pose(self) -> Pose:
@@ -78,6 +95,8 @@ class Tracks:
         for each in self.all:
             each.point.predict(shift, seconds)
             each.observed, each.tried = each.observed + seconds, each.tried + seconds
+            if each.recognition is not None:
+                each.recognition.age += seconds
             # A peak that has not parted is most likely a piece of the target or of the ground.
             is_known = each.has_parted or each.observed < math.inf
             patience = self._p.track_patience if is_known else MISSED_AFTER

@@ -16,6 +16,7 @@ from ssi_tdt_ros.tracking.sources import Proposal
 
 FIRST_SCORE, LEAST_FIRST_SCORE, LEAST_SCORE = 0.5, 0.3, 0.1  # usual ones
 SECOND_FRAME = 0.9  # of its score is usual: it is still very like the first
+NEXT_TO = 0.15  # sizes
 BLANK_BELOW = 1 / 8  # of the usual contrast
 WRONG_COLOURS = -0.05, 0.2, 0.3  # the contrast that counts as none, the least share, and its power
 
@@ -111,6 +112,11 @@ class Appearance:
 
     def catch_up(self) -> None:
         self.gallery.catch_up(self._filter)
+
+    def at(self, picture: Picture, pose: Pose) -> Candidate:
+        """The candidate at this very pose, with the score of the nearest peak."""
+        near = self.look(picture, Proposal(pose, NEXT_TO), Cues())[0]
+        return replace(near, pose=pose, sample=self.search.sample(picture, pose))
 
     def _get_used(self, candidate: Candidate, rate: float) -> None:
         self.usual_score += rate * (max(candidate.score, LEAST_SCORE) - self.usual_score)

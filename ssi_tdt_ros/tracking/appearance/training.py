@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.learning.covariance import heat_kernel
@@ -35,6 +36,8 @@ class Training:
         kept = KEPT * variant.startswith("ssi")
         self.held: deque[Described] = deque(maxlen=kept)  # perhaps the target
         self.parted: deque[Described] = deque(maxlen=kept)  # seen beside it
+        # People, each with the re-identification network's chance that they are the target.
+        self.people: deque[tuple[Array, float]] = deque(maxlen=kept)
         self._chores: deque[Callable[[], object]] = deque()
         self._renewed = 0.0
 
@@ -81,11 +84,27 @@ class Training:
         self.learner.improve(usual_score, self._pulls(usual_score, target))
         if turn == self._rounds - 1:
             self.parted.clear()
+            self.people.clear()
 
     def _pulls(self, usual_score: float, target: Array) -> Unlabelled | None:
-        """What has parted is not the target, however much it resembles it."""
-        if not (self.held or self.parted):
+        groups = [self._by_descriptors(target)] if self.held or self.parted else []
+        if self.people:
+            samples, chances = map(np.array, zip(*self.people, strict=True))
+            chances = chances.astype(np.float32)
+            groups.append((samples, chances, 1 - chances, np.diag(0 * chances)))
+        if not groups:
             return None
+        *rows, blocks = zip(*groups, strict=True)
+        samples, to_target, to_others = map(np.concatenate, rows)
+        scores, among = self.learner.signed_scores(samples, usual_score), block_diag(*blocks)
+        pulls = similarity_pulls(scores, to_target, to_others, among, 0.5 / len(samples))
+        return Unlabelled(samples, *pulls)
+
+    def _by_descriptors(self, target: Array) -> tuple[Array, Array, Array, Array]:
+        """Samples, and their similarities to the target, to the others and among themselves.
+
+        What has parted is not the target, however much it resembles it.
+        """
         samples, descriptors = map(np.array, zip(*self.held, *self.parted, strict=True))
         descriptors, width, held = flat(descriptors), self._p.similarity_width, len(self.held)
         among = heat_kernel(descriptors, descriptors, width)
@@ -93,6 +112,4 @@ class Training:
         to_others = among[:, held:].max(axis=1, initial=0)
         to_target[held:] = among[held:] = 0
         np.fill_diagonal(among, 0)
-        scores = self.learner.signed_scores(samples, usual_score)
-        pulls = similarity_pulls(scores, to_target, to_others, among, 0.5 / len(samples))
-        return Unlabelled(samples, *pulls)
+        return samples, to_target, to_others, among

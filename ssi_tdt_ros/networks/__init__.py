@@ -1,0 +1,1 @@
+"""The optional trained networks: their files, their one runtime, and arrays in and out."""
