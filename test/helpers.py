@@ -1,5 +1,6 @@
 """Generated frames, and the forms in which users bring them."""
 
+import os
 import struct
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from types import SimpleNamespace
 
 import cv2
 import numpy as np
+import pytest
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
 
@@ -30,6 +32,10 @@ from ssi_tdt_ros.tracking import Box, Tracker
 
 EPOCH = 1_700_000_000_123_456_789
 COMMAND = [sys.executable, "-m", "ssi_tdt_ros.cli.main"]
+MODELS = os.environ.get("SSI_TDT_MODELS", "")
+needs_models = pytest.mark.skipif(
+    not MODELS, reason="SSI_TDT_MODELS names no folder with the networks"
+)
 
 
 @cache

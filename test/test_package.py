@@ -12,7 +12,16 @@ from helpers import clip, write_bag
 
 ROOT = Path(__file__).parents[1]
 KEYS = set(re.findall(r"<(?:exec_)?depend>(.*?)<", (ROOT / "package.xml").read_text()))
-BESIDE_ROS = ("av", "rosbags", "lz4", "backports", "compression", "onnxruntime")
+BESIDE_ROS = (
+    "av",
+    "rosbags",
+    "lz4",
+    "backports",
+    "compression",
+    "openvino",
+    "pooch",
+    "platformdirs",
+)
 DEBIAN_NAMES = {"cv2": "opencv", "tkinter": "tk"}
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import ssi_tdt
+from helpers import MODELS, needs_models, ssi_tdt
 
 FOOTAGE = os.environ.get("SSI_TDT_FOOTAGE", "")
 pytestmark = pytest.mark.skipif(
@@ -39,3 +39,11 @@ def test_a_crowd_from_a_robots_height():
     assert scores["auc"] > 0.68
     assert scores["followed"] > 0.92
     assert scores["misled"] < 0.08
+
+
+@needs_models
+def test_the_person_preset_in_the_heaviest_crowd():
+    scores = scores_of(Path(FOOTAGE, "crowds", "MOT16-09"), "--preset=person", "--models", MODELS)
+    assert scores["auc"] > 0.71
+    assert scores["followed"] > 0.86
+    assert scores["misled"] < 0.035

@@ -18,6 +18,8 @@ from ssi_tdt_ros.scenes.covers import faded, slid_over
 from ssi_tdt_ros.tracking import Box, Settings, Tracker
 from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.history import History
+from ssi_tdt_ros.tracking.paper import parameters_of
+from ssi_tdt_ros.tracking.parts import Parts, unwatched
 
 ABSENT = np.full(4, np.nan)
 WARM_AND_DIM = 0.35, 0.5, 0.65  # of blue, green and red
@@ -69,6 +71,7 @@ class Episode:
 
     def run(self, parts=None, start=0, settings=None):
         settings = settings or self.settings
+        parts = replace(parts or Parts(parameters_of(settings)), on_note=unwatched)
         tracker, results = Tracker(settings, parts=parts, history=History(0)), []
         first, second = self.boxes[0] + [*SHIFTS[start], 0, 0], round(1 / self.step)
         for frame, _, result in track_frames(tracker, self.frames(), first):
@@ -156,6 +159,15 @@ def with_return(sequence):
     if len(without) < second or last[0] - first[-1] < second:
         return None
     return video[np.r_[first, without, last]], len(first), len(first) + len(without)
+
+
+def first_visit(sequence):
+    """A crowd's person until they first leave, and the video from a second after that."""
+    video, start = video_of(sequence), rows_of(sequence).start
+    second, labelled = round(1 / video.step), np.flatnonzero(video.boxes[:, 2] > 0)
+    gaps = np.flatnonzero(np.diff(labelled) > 2 * second)
+    end = labelled[gaps[0] if len(gaps) else -1] + 1
+    return video[start:end], video[end + second :]
 
 
 def with_cut(episode, other, at, seconds=5.0, resumed=30):

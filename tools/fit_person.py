@@ -18,11 +18,15 @@ FILE = "person_weights.json"
 PAINTED = 3  # seeds in a round
 THE_TARGET, ANOTHER = 0.5, 0.05  # a person's IoU with the label
 STRANGER_WEIGHT = 2.0  # to take one up is the worst fault
+MISLED_WEIGHT = 3.0  # over the default's: with the networks, a doubt soon ends
+WHILE_SURE = 0.15  # of a look that decides nothing
 
-RECOGNITION = "-mean -view -newest +other +rival +single ~novice +obstructed ~illegible -score"
-NETWORKS = "-known -alike +unknown +lately_unknown +rivalled +missed "
-PATH = "-score -from_path +hopped +absent +broken +overlap +outside +exited "
-CHOICE = "+known +alike -unknown -rivalled -missed"
+RECOGNITION = (
+    "-mean -lasting -view -newest +other +rival +single ~novice +obstructed ~illegible -score"
+)
+NETWORKS = "-known -recognised -alike +unknown +lately_unknown +rivalled +missed "
+PATH = "-score -from_path +hopped +absent +broken +returned ~overlap +outside +exited "
+CHOICE = "+known +recognised +alike -unknown -rivalled -missed"
 CAUSES = (
     ("someone else", "lately_unknown", NETWORKS + PATH),
     ("someone else", "rivalled", NETWORKS + PATH),
@@ -63,7 +67,8 @@ def recognition_of(logs):
     logs = [log for log in logs if len(log.looks)]
     rows = np.concatenate([log.looks for log in logs])
     weights = np.concatenate([np.full(len(log.looks), len(log.looks) ** -0.5) for log in logs])
-    weights, ious, values = weights / weights.sum(), rows[:, 0], rows[:, 1:]
+    weights = weights * np.where(rows[:, 1], 1, WHILE_SURE)
+    weights, ious, values = weights / weights.sum(), rows[:, 0], rows[:, 2:]
     right, wrong = weights * (ious > THE_TARGET), STRANGER_WEIGHT * weights * (ious < ANOTHER)
     loss = partial(likelihood.odds_loss, values[:, :1], values, right, wrong)
     terms = likelihood.Terms([RECOGNITION], values, Likeness._fields)
@@ -73,6 +78,7 @@ def recognition_of(logs):
 def causes_of(logs, before):
     """The default's odds are the gate of the first term, which scales them."""
     values, right, wrong = frames_of(logs)
+    wrong = MISLED_WEIGHT * wrong
     columns = dict(zip(likelihood.FIELDS, values.T, strict=True))
     rows = columns["watched"] + columns["alike"] + columns["unknown"] > 0
     by_default = Identity(shipped_weights()).causes.odds(values).sum(axis=1)
@@ -82,7 +88,7 @@ def causes_of(logs, before):
     terms = likelihood.Terms([NETWORKS + "~watched", *(each[2] for each in CAUSES)], values[rows])
     terms.bounds[0] = 0, 0  # where the networks see nothing, it is the default
     first = [before["scale"], *(each["weights"] for each in before["causes"])] if before else None
-    loss = partial(likelihood.odds_loss, *frames, least=columns["known"][rows])
+    loss = partial(likelihood.odds_loss, *frames, least=columns["recognised"][rows])
     scale, *fitted = map(
         likelihood.named, terms.fit(loss, first and np.array(list(map(weight_vector, first))))
     )

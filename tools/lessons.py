@@ -7,6 +7,7 @@ from common import cv2, np
 from episodes import Episode
 
 from ssi_tdt_ros.evaluation.labels.truth import HIDDEN_BELOW
+from ssi_tdt_ros.evaluation.makers import seeded
 from ssi_tdt_ros.evaluation.scores import Run, overlap
 from ssi_tdt_ros.harness.closed_loop import closed_loop
 from ssi_tdt_ros.scenes import walkers
@@ -15,7 +16,7 @@ from ssi_tdt_ros.scenes.covers import SIDES
 from ssi_tdt_ros.scenes.detector import detect
 from ssi_tdt_ros.scenes.painting import backdrop, figure, paste, with_noise
 from ssi_tdt_ros.scenes.world import MOUNTS, World
-from ssi_tdt_ros.tracking import Box, Settings, Tracker
+from ssi_tdt_ros.tracking import Box, Settings
 from ssi_tdt_ros.tracking.pose import Pose
 
 FIRST_SEED = 1000  # the tests and the figures use the scenes below it
@@ -88,7 +89,7 @@ def of_crowd(sequence, rng, box_model):
 def of_person(sequence, rng, settings, is_held_out):
     """For the person preset. A sequence of anything else has nothing to teach it."""
     if not sequence.person:
-        tracker, start = Tracker(settings), episodes.start_of(sequence, 2)
+        tracker, start = seeded(settings, 0), episodes.start_of(sequence, 2)
         tracker.init(start.pictures[0], start.boxes[0])
         if not tracker.knows_person:
             return

@@ -49,7 +49,7 @@ class Log(NamedTuple):
     hidden: np.ndarray
     sides: np.ndarray  # × 4 × features, in those frames where the box was on the target
     moves: np.ndarray  # × 4, that would have put its sides on the label's
-    looks: np.ndarray  # a row for each embedded person: their IoU with the label, and the likeness
+    looks: np.ndarray  # a row for each embedded person: IoU with the label, doubt, and likeness
 
 
 def logged(kind, name, is_held_out, episode, parts, start=0):
@@ -73,9 +73,10 @@ def logged(kind, name, is_held_out, episode, parts, start=0):
         (x - left) / w, (left + width - x - w) / w, (y - top) / h, (top + height - y - h) / h
     ]
     frames = values, overlaps, choices, seconds, after, fits, truth.hidden
+    sure = [True, *(step.decision.is_sure for step in steps)]
     looks = [
-        (overlap(np.array([each.pose.box]), label[None])[0], *each.likeness)
-        for step, label, is_hidden in zip(steps, labels, truth.hidden, strict=True)
+        (overlap(np.array([each.pose.box]), label[None])[0], not was_sure, *each.likeness)
+        for step, label, is_hidden, was_sure in zip(steps, labels, truth.hidden, sure, strict=False)
         for each in step.looks
         if not is_hidden
     ]

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from ssi_tdt_ros.evaluation.highlights import fit
 from ssi_tdt_ros.evaluation.labels.truth import DOUBTFUL, DRAWN, FILLED
-from ssi_tdt_ros.evaluation.retracing import Frames, retraced
+from ssi_tdt_ros.evaluation.retracing import Frames, Rest, retraced
 from ssi_tdt_ros.evaluation.verdict import suspicions
 from ssi_tdt_ros.tracking import Box, Estimate, Settings, State
-from ssi_tdt_ros.tracking.frame.picture import Picture
 
 AGREE = 0.3  # IoU
 
@@ -71,7 +70,7 @@ def filled(frames: Frames, gap: Gap, settings: Settings) -> dict[int, Label]:
             labels[order[0]] = labels[order[0]]._replace(source=DOUBTFUL)
     if gap.before:  # nothing at the far end bears the track out, so it is checked against itself
         own = [Estimate(gap.before, 1.0, State.TRACKING), *forward.values()]
-        for first, last, *_ in suspicions(_Part(frames, rows.start - 1), own, settings):
+        for first, last, *_ in suspicions(Rest(frames, rows.start - 1), own, settings):
             for row in rows[max(first - 1, 0) : last]:
                 labels[row] = labels[row]._replace(source=DOUBTFUL)
     return labels
@@ -96,13 +95,3 @@ def _merged(
     ]
     other, best = sorted(claims)
     return Label(best[-1], FILLED if best[0] and not other[0] else DOUBTFUL)
-
-
-class _Part:
-    """The frames from some row on."""
-
-    def __init__(self, frames: Frames, start: int) -> None:
-        self._frames, self._start, self.seconds = frames, start, frames.seconds[start:]
-
-    def __getitem__(self, row: int) -> Picture:
-        return self._frames[self._start + row]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.evaluation.highlights import fit
-from ssi_tdt_ros.evaluation.retracing import Frames, recalled, retraced
+from ssi_tdt_ros.evaluation.retracing import Frames, Rest, recalled, retraced
 from ssi_tdt_ros.evaluation.scores import LONG_SECONDS, ON_TARGET
 from ssi_tdt_ros.tracking import Estimate, Reason, Settings
 from ssi_tdt_ros.tracking.estimate import MIN_SIDE
@@ -40,8 +40,17 @@ def suspicions(
     watched: Callable[[range], Iterable[int]] = iter,
 ) -> list[Suspicion]:
     """In the order of time. `watched` may show the progress of the slow part."""
-    if len(run) < 2:
+    start = next((row for row, each in enumerate(run) if each.is_tracking), len(run))
+    if len(run) - start < 2:
         return []
+    if start:  # a recalled person had no box until then
+        later = {row - start: rows for row, rows in (detections or {}).items() if row >= start}
+        return [
+            Suspicion(first + start, last + start, reason, before + start)
+            for first, last, reason, before in suspicions(
+                Rest(frames, start), run[start:], settings, later, watched
+            )
+        ]
     breaks = list(_breaks(frames, run, settings, watched(range(len(run))[::-1])))[::-1]
     found = [
         *_switches(frames, run, settings, breaks),

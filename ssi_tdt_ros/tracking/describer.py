@@ -125,9 +125,12 @@ class Describer:
         if self.people is None:
             return evidence
         seen = evidence._replace(**self.people.evidence(pose, 1 - out_of_sight, elsewhere))
+        # Only a recognition ends this doubt at once, however sure the filter becomes.
+        unproven = last.unproven * math.exp(-self._seconds / self.p.unproven_memory)
+        unproven = max(unproven, seen.watched * max(seen.broken, seen.returned))
         return seen._replace(
             lately_unknown=_blended(last.lately_unknown, seen.unknown, rate),
-            unproven=seen.watched * max(seen.broken, seen.returned) * (1 - seen.known),
+            unproven=unproven * (1 - seen.recognised),
         )
 
     def remember(self, chosen: Candidate, evidence: Sequence[Evidence], decision: Decision) -> None:

@@ -68,12 +68,13 @@ class Evidence(NamedTuple):
     # The person preset's networks, once they have seen a person in the box.
     watched: float = 0.0  # how surely its detector would see the target
     known: float = 0.0  # the chance, by the embedding alone, that the person here is the target
+    recognised: float = 0.0  # the same, if it is enough to take them up
     alike: float = 0.0  # their cosine with it
     unknown: float = 0.0  # how clearly they are someone else
     lately_unknown: float = 0.0
     rivalled: float = 0.0  # the same chance for someone elsewhere
     missed: float = 0.0  # the detector has had nobody here for a while
-    unproven: float = 0.0  # it was out of sight or in doubt, and has not been recognised
+    unproven: float = 0.0  # it has been out of sight or in doubt since it was last recognised
     # The followed thing's history.
     broken: float = 0.0  # how far it has been out of sight since the target was last sure
     sudden: float = 0.0  # how far its colours lately changed in a single frame

@@ -60,4 +60,4 @@ class Identity:
             causes, scale = self._person
             odds = np.concatenate([odds * np.exp(scale @ values), causes.odds(values)])
             reasons = reasons + causes.reasons
-        return max(1 / (1 + float(odds.sum())), evidence.known), reasons[odds.argmax()]
+        return max(1 / (1 + float(odds.sum())), evidence.recognised), reasons[odds.argmax()]

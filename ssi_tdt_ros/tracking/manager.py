@@ -114,7 +114,7 @@ class Manager:
         self.decision = self._decided(0, self.decision.evidence, Mode.DOUBTED)
 
     def _is_recognised(self, evidence: Evidence) -> bool:
-        return evidence.known > self._p.recognised_above
+        return evidence.recognised > self._p.recognised_above
 
     def _is_back(self, evidence: Evidence) -> bool:
         """A sequential test: of the many things that a search tries, one will pass briefly."""

@@ -135,6 +135,7 @@ class Parameters:
     embedded_in_doubt: int = 4
     same_person_above: float = 0.45  # the cosine of two looks
     recognition_memory: float = 0.5
+    unproven_memory: float = 5.0
     recognised_above: float = 0.9  # the chance from which someone is taken up wherever they are
     recalled_above: float = 0.9  # the same for someone who is known only from a profile
     unknown_above: float = 0.4  # as in Evidence: such a look is not learnt,

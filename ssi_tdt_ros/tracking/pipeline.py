@@ -169,7 +169,7 @@ class Pipeline:
     def meet(self, others: Sequence[Pose]) -> None:
         """Where the robot's other targets are."""
         if self._people is not None:
-            self._people.shares_looks = True
+            self._people.shares_looks = bool(others)
         own = self._motion.pose.size  # one of another size is a part of this, or far behind it
         self._tracks.report(
             [Observation(each, is_other=True) for each in others if 0.5 < each.size / own < 2]
@@ -377,7 +377,7 @@ class Pipeline:
 
     def _learn_people(self, decision: Decision, people: People) -> None:
         p, picture, seen = self._p, self._picture, decision.evidence
-        if decision.mode.is_tracking and seen.searched and seen.known > p.recognised_above:
+        if decision.mode.is_tracking and seen.searched and seen.recognised > p.recognised_above:
             self._take_up(seen.score)
         people.follow(picture, self._trail.newest, decision)
         self._record()

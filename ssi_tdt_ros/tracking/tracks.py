@@ -42,8 +42,9 @@ class Recognition:
     """What the person preset's embedder makes of a track."""
 
     embedding: Array  # the mean of its last few looks
-    looks: int
-    likeness: float  # the cosine with the target's
+    lasting: Array  # and of many
+    looks: int  # in a row that were of one person
+    likeness: float  # the cosine with the target's, of that mean or the newest look if it is less
     legible: float
     log_odds: float = 0.0  # of being the target
     age: float = 0.0  # seconds

@@ -1,27 +1,22 @@
 """The plumbing, on a tiny network that finds what is red; and the real files, if at hand."""
 
-import os
 import sys
 
 import numpy as np
 import pytest
 
 pytest.importorskip("onnx", reason="the tiny network is built with onnx")
-pytest.importorskip("onnxruntime", reason="needs the box-model extra")
 
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from helpers import box_text, clip, iou, ssi_tdt, track
+from helpers import MODELS, box_text, clip, iou, needs_models, ssi_tdt, track
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.nanotrack_peer import NanoTrack
 from ssi_tdt_ros.evaluation.scores import scores
+from ssi_tdt_ros.networks import runtime
 from ssi_tdt_ros.tracking import Box, Settings, Tracker
 
-REAL = os.environ.get("SSI_TDT_BOX_MODEL", "")
-needs_files = pytest.mark.skipif(
-    not REAL, reason="SSI_TDT_BOX_MODEL names no folder with NanoTrack"
-)
 IMAGES, LABELS = clip("walk")
 
 
@@ -90,7 +85,7 @@ def test_the_network_gives_the_extent_and_the_tracker_the_place(tmp_path):
 def test_a_missing_or_wrong_file_is_an_error_at_the_start(tmp_path, monkeypatch):
     for name, cause in (
         ("none", "does not exist"),
-        ("junk", "not an ONNX"),
+        ("junk", "not the model"),
         ("swap", "not NanoTrack"),
     ):
         folder = tmp_path / name
@@ -103,8 +98,9 @@ def test_a_missing_or_wrong_file_is_an_error_at_the_start(tmp_path, monkeypatch)
             )
         with pytest.raises(InputError, match=f"nanotrack_head.onnx.*{cause}"):
             Tracker(Settings(box_model=str(folder)))
-    monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(InputError, match=r"needs onnxruntime.*Beside ROS"):
+    monkeypatch.setitem(sys.modules, "openvino", None)
+    runtime._core.cache_clear()
+    with pytest.raises(InputError, match=r"need openvino.*Beside ROS"):
         Tracker(Settings(box_model=tiny_network(tmp_path / "good")))
     Tracker().init(IMAGES[0], LABELS[0])  # nothing else imports it
 
@@ -118,17 +114,17 @@ def test_the_commands_take_the_folder(sequence, tmp_path):
     assert (done.returncode, done.stdout, "does not exist" in done.stderr) == (1, "", True)
 
 
-@needs_files
+@needs_models
 def test_the_real_network_alone_follows_a_walker():
-    peer = NanoTrack(REAL)
+    peer = NanoTrack(MODELS)
     peer.init(IMAGES[0], LABELS[0])
     assert iou([peer.update(image).box for image in IMAGES[1:]][-1], LABELS[-1]) > 0.7
 
 
-@needs_files
+@needs_models
 @pytest.mark.parametrize("name", ["walk", "occlusion", "crossing", "leaving", "covered"])
 def test_the_real_network_does_not_mislead_the_tracker(name):
-    run = track(*clip(name), Settings(box_model=REAL))
+    run = track(*clip(name), Settings(box_model=MODELS))
     assert scores([run])["misled"] <= 0.02
     assert run.tracking[-10:].all()
     assert run.overlaps[-10:].min() > 0.6

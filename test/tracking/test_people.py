@@ -37,6 +37,26 @@ def test_a_stranger_in_another_coat_is_not_taken_up_after_the_target_has_left():
         assert run.results[80].estimate.reason in (Reason.LEFT_VIEW, Reason.COVERED)
 
 
+def test_nor_is_one_whom_the_filter_cannot_tell_from_the_target():
+    """Red and yellow, and all else is the same."""
+    for seed in SEEDS:
+        story = walkers.leaves_and_a_stranger_comes(seed)
+        coats = (40, 40, 190), (30, 200, 220)
+        pair = tuple(
+            each._replace(clothes=each.clothes._replace(coat=coat, shirt=(230, 230, 230)))
+            for each, coat in zip(story.walkers, coats, strict=True)
+        )
+        assert not followed(replace(story, walkers=pair)).tracking[85:].any()
+
+
+def test_a_quick_turn_on_the_spot_is_no_cover():
+    """A dark bag takes the place of a white shirt from one frame to the next."""
+    clothes = walkers.Clothes((40, 40, 190), (230,) * 3, (35,) * 3, (110, 60, 30), (30, 35, 45))
+    path = (1.5, 0, 2.5, 0), (2.1, 0, 2.5, 1), (3, 0, 2.5, 1), (5, 0.6, 3.7, 1)
+    runs = [followed(walkers.Story(seed, 5, (walkers.Walker(clothes, path),))) for seed in SEEDS]
+    assert min(held(run)[-45:].mean() for run in runs) > 0.9
+
+
 def test_the_target_itself_is_taken_up_again():
     assert sum(held(followed(walkers.leaves_and_returns(seed)))[-30:].all() for seed in SEEDS) >= 3
 

@@ -11,19 +11,26 @@ from ssi_tdt_ros.tracking.extent import Extent, Framing
 from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.manager import Decision, Mode
 from ssi_tdt_ros.tracking.parameters import Parameters
-from ssi_tdt_ros.tracking.people.lookout import Look, Lookout, Sighting, detections_in
+from ssi_tdt_ros.tracking.people.lookout import (
+    LEGIBLE,
+    Look,
+    Lookout,
+    Sighting,
+    detections_in,
+    legibility,
+)
 from ssi_tdt_ros.tracking.people.person import Person
-from ssi_tdt_ros.tracking.people.sight import Networks, embedding_of, has_been_searched, view_scale
+from ssi_tdt_ros.tracking.people.sight import Networks, embedding_of, has_been_searched
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.rates import ramp, share
 from ssi_tdt_ros.tracking.tracks import Tracks
 from ssi_tdt_ros.tracking.trail import Moment
 
-DETECTABLE = 16, 32  # the detector's pixels of a person's height: not at all, and wholly
-MOSTLY_SHOWN = 0.6, 0.9  # the share of that height which is in the frame
-ALIKE = 0.2, 0.7  # cosines: not at all, and wholly
-UNLIKE = -1.0, -6.0  # log odds of being the target: not at all, and wholly
+MOSTLY_SHOWN = 0.6, 0.9  # the share of a person's height that is in the frame
+ALIKE = 0.3, 0.7  # cosines: not at all, and wholly
+UNLIKE = 0.0, -4.0  # log odds of being the target: not at all, and wholly
 ENROLS_AFTER = 3  # looks in a row, if the first frame showed no person in the box
+FIRST_OTHERS = 8  # the nearest are embedded at once
 SIDE_TRUST = np.array([1.0, 1.0, 0.6, 1.0])
 
 
@@ -45,7 +52,7 @@ class People:
         self._framing, self._trust = Framing(p), Trust(p)
         self._waited = self._since = self._missed = self._watched = 0.0
         self._in_a_row, self._seen = 0, list[Sighting]()
-        self._has_looked = self.shares_looks = False
+        self._has_looked = self._is_close = self.shares_looks = False
         self.looks: list[Look] = []  # in this frame
 
     @property
@@ -91,7 +98,9 @@ class People:
                 self._enrol(picture, found, None)
             self._has_looked = False
             return
-        self._seen = self._sightings(picture, self._lookout)
+        # In doubt the target may be anywhere, so close views and whole ones take turns.
+        self._is_close = not self.shares_looks and (last.mode.is_tracking or not self._is_close)
+        self._seen = self._sightings(picture, self._lookout, box if self._is_close else None)
         count = p.embedded if last.is_sure else p.embedded_in_doubt
         self.looks = self._lookout.recognise(picture, self._seen, box, count)
         for each in self.looks:
@@ -106,7 +115,7 @@ class People:
         """As in Evidence. What was seen in an earlier frame knows nothing of a fresh cover."""
         if self._lookout is None:
             return {}
-        known = alike = unknown = rivalled = nearest = 0.0
+        known = alike = unknown = rivalled = nearest = recognised = 0.0
         for track in self._tracks.all:
             if (seen := track.recognition) is None:
                 continue
@@ -114,6 +123,9 @@ class People:
             on_it = ramp(iou, CLEAR_OF_IT, ON_IT)
             holds = on_it * fresh * (in_sight if seen.age else 1.0)
             known = max(known, holds * seen.chance)
+            recognised = max(
+                recognised, holds * seen.chance * (seen.chance > self._p.recognised_above)
+            )
             alike = max(alike, holds * ramp(seen.likeness, *ALIKE))
             rivalled = max(rivalled, ramp(iou, SUPPORTS, CLEAR_OF_IT) * fresh * seen.chance)
             if iou * fresh > nearest:
@@ -123,8 +135,9 @@ class People:
         return {
             "watched": self._watched,
             "known": known,
+            "recognised": recognised,
             "alike": alike,
-            "unknown": unknown * (1 - alike),
+            "unknown": unknown * (1 - alike) * min(self._lookout.person.looks, 1.0),
             "rivalled": rivalled * (1 - known),
             "missed": self._watched * missed,
         }
@@ -144,13 +157,15 @@ class People:
         own = max(self.looks, key=lambda each: self._fit(each, now.pose), default=None)
         if own is None or (iou := now.pose.overlap(self._ours(own.pose))) < SUPPORTS:
             return
-        is_clear = ramp(own.likeness.obstructed, p.obstructed_above, p.obstructed_above / 2)
         if not self._outside.trust and (now.is_tracking or own.chance > 0.5):
             self._trim(own, now, seconds)
-        if not now.is_sure or iou < ON_IT or decision.evidence.unknown > p.unknown_above:
+        seen = decision.evidence
+        if not now.is_sure or iou < ON_IT or max(seen.unknown, seen.unproven) > p.unknown_above:
             return
-        if is_clear and own.likeness.illegible < 1:
-            person.learn(own.embedding)
+        # Two who have merged get one box, whose embedding drifts from one to the other.
+        touched = max(own.likeness.obstructed, seen.overlap, seen.lately_touched)
+        if touched < p.obstructed_above and own.likeness.illegible < 1:
+            person.learn(own.embedding, 1 - own.likeness.illegible)
         for pose, _, track in self._seen:
             if track is own.track or pose.overlap(own.pose) < CLEAR_OF_IT:
                 self._tracks.label(track, track is own.track, seconds)
@@ -176,21 +191,29 @@ class People:
     def _ours(self, theirs: Pose) -> Pose:
         return theirs if self._outside.trust else self._framing.ours(theirs)
 
-    def _sightings(self, picture: Picture, lookout: Lookout) -> list[Sighting]:
+    def _sightings(self, picture: Picture, lookout: Lookout, around: Pose | None) -> list[Sighting]:
         """Our detector rests while the robot's own sees the target."""
         if self._outside.trust:
             reported = (each for each in self._tracks.all if each.observed <= self._since)
             return [Sighting(each.pose, 0.8, each) for each in reported]
-        return lookout.sightings(picture, self._tracks)
+        return lookout.sightings(picture, self._tracks, around)
 
     def _person_at(self, picture: Picture, box: Pose) -> Pose | None:
-        poses = (pose for pose, _ in detections_in(picture, self._networks))
-        return max(
-            (each for each in poses if each.overlap(box) > ON_IT), key=box.overlap, default=None
-        )
+        for around in (box, None):
+            found = (pose for pose, _ in detections_in(picture, self._networks, around))
+            if (best := max(found, key=box.overlap, default=None)) and best.overlap(box) > ON_IT:
+                return best
+        return None
 
     def _enrol(self, picture: Picture, pose: Pose, person: Person | None) -> None:
-        person = person or Person(embedding_of(pose, picture, self._networks)[None])
+        """Everyone else in the frame is surely someone else."""
+        if person is None:
+            first = embedding_of(pose, picture, self._networks)[None]
+            person = Person(first, looks=legibility(pose, picture))
+        others = (each for each, _ in detections_in(picture, self._networks))
+        others = (each for each in others if each.overlap(pose) < CLEAR_OF_IT)
+        for each in sorted(others, key=pose.sizes_from)[:FIRST_OTHERS]:
+            person.learn_other(embedding_of(each, picture, self._networks))
         self._lookout = Lookout(person, self._networks, self._weights, self._p)
         self._trust.count(1.0, True, 0.0)
         self._watched = self._trust.value * self._detectability(pose, picture)
@@ -198,4 +221,4 @@ class People:
     @staticmethod
     def _detectability(pose: Pose, picture: Picture) -> float:
         shown = picture.share_inside(pose.at(picture.size[0] / 2, pose.y).box)
-        return ramp(pose.h * view_scale(picture), *DETECTABLE) * ramp(shown, *MOSTLY_SHOWN)
+        return ramp(pose.h, *LEGIBLE) * ramp(shown, *MOSTLY_SHOWN)

@@ -12,7 +12,7 @@ from ssi_tdt_ros.tracking.estimate import Box
 from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.parameters import Parameters
 from ssi_tdt_ros.tracking.people.person import Person, unit
-from ssi_tdt_ros.tracking.people.sight import Networks, embedding_of, people_in
+from ssi_tdt_ros.tracking.people.sight import Networks, embedding_of, people_around, people_in
 from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.tracking.rates import ramp
 from ssi_tdt_ros.tracking.tracks import MOST_KEPT, Observation, Recognition, Track, Tracks
@@ -21,7 +21,7 @@ LEGIBLE = 24, 56  # pixels of a person's height: not at all, and wholly
 EDGE = 0.02  # of a box's side: so near the frame's, it is cut off
 LEFT_BY_CUTS = 0.3, 0.7, 0.5  # of the legibility, without the head, the feet and a side
 ANYONE = 0.3  # the cosine that some stranger has with anybody
-LOOKS_IN_MEAN = 3
+LOOKS_IN_MEANS = 3, 12
 TOUCHES = 0.1  # IoU
 RETRY_AFTER = 1.0  # seconds
 
@@ -31,6 +31,7 @@ class Likeness(NamedTuple):
 
     bias: float = 1.0
     mean: float = 0.0  # the cosine with the target's mean
+    lasting: float = 0.0  # the same of its mean over many looks
     view: float = 0.0  # with the nearest of its views
     newest: float = 0.0  # of this look alone, with the mean
     other: float = 0.0  # with the nearest of those who were seen beside it, over that of anyone
@@ -58,9 +59,11 @@ class Look(NamedTuple):
     chance: float  # that it is the target
 
 
-def detections_in(picture: Picture, networks: Networks) -> list[tuple[Pose, float]]:
-    rows = people_in(picture, networks)[: MOST_KEPT - 4].tolist()
-    return [(Pose.of(Box(*row[:4])), row[4]) for row in rows]
+def detections_in(
+    picture: Picture, networks: Networks, around: Pose | None = None
+) -> list[tuple[Pose, float]]:
+    rows = people_around(around, picture, networks) if around else people_in(picture, networks)
+    return [(Pose.of(Box(*row[:4])), row[4]) for row in rows[: MOST_KEPT - 4].tolist()]
 
 
 def is_halved(pose: Pose, picture: Picture) -> bool:
@@ -83,9 +86,11 @@ class Lookout:
         self.person, self._networks, self._p = person, networks, p
         self._weights = np.array(Likeness(**weights))
 
-    def sightings(self, picture: Picture, tracks: Tracks) -> list[Sighting]:
+    def sightings(
+        self, picture: Picture, tracks: Tracks, around: Pose | None = None
+    ) -> list[Sighting]:
         """Runs the detector, and enters its people in the table."""
-        found = detections_in(picture, self._networks)
+        found = detections_in(picture, self._networks, around)
         entered = tracks.report([Observation(pose) for pose, _ in found])
         return [Sighting(*each, track) for each, track in zip(found, entered, strict=True)]
 
@@ -98,7 +103,10 @@ class Lookout:
             known, on_box = each.track.recognition, each.pose.overlap(box) if box else 0.0
             waited = RETRY_AFTER if known is None else min(known.age, RETRY_AFTER)
             promise = 0.0 if known is None else ramp(known.likeness, ANYONE, 2 * ANYONE)
-            return 10 * on_box * (on_box > TOUCHES) + 2 * promise + each.score * waited
+            nearness = 1 / (1 + each.pose.sizes_from(box)) if box else 1.0
+            is_new = known is None  # whoever comes near should be known before they touch
+            need = 2 * promise + each.score * waited * (1 + 3 * is_new * nearness)
+            return 10 * on_box * (on_box > TOUCHES) + need
 
         chosen = sorted(seen, key=urgency, reverse=True)[:count]
         embeddings = [self._embedded(each, picture) for each in chosen]
@@ -109,14 +117,18 @@ class Lookout:
     def _embedded(self, sighting: Sighting, picture: Picture) -> Array:
         """A track that has gone over to someone else starts its mean again."""
         embedding, track = embedding_of(sighting.pose, picture, self._networks), sighting.track
-        mean, looks, known = embedding, 1, track.recognition
+        means, looks, known = [embedding, embedding], 1, track.recognition
         if known is not None and known.embedding @ embedding > self._p.same_person_above:
-            looks = min(known.looks + 1, LOOKS_IN_MEAN)
-            mean = unit(known.embedding + (embedding - known.embedding) / looks)
+            looks, olds = known.looks + 1, (known.embedding, known.lasting)
+            means = [
+                unit(old + (embedding - old) / min(looks, most))
+                for old, most in zip(olds, LOOKS_IN_MEANS, strict=True)
+            ]
         elif known is not None:
             track.belief = 0.0
+        likeness = min(map(self.person.likeness, (means[0], embedding)))
         legible = legibility(sighting.pose, picture)
-        track.recognition = Recognition(mean, looks, self.person.likeness(mean), legible)
+        track.recognition = Recognition(means[0], means[1], looks, likeness, legible)
         return embedding
 
     def _weighed(
@@ -129,13 +141,14 @@ class Lookout:
         ]
         rivals = [each.track.recognition.likeness for each in others if each.track.recognition]
         likeness = Likeness(
-            mean=known.likeness,
+            mean=person.likeness(known.embedding),
+            lasting=person.likeness(known.lasting),
             view=person.nearest_view(known.embedding),
             newest=person.likeness(embedding),
             other=max(person.nearest_other(known.embedding) - ANYONE, 0.0),
             rival=max(max(rivals, default=0.0) - known.likeness + 0.1, 0.0),
             single=1 / known.looks,
-            novice=1 / math.sqrt(person.looks),
+            novice=1 / math.sqrt(1 + person.looks),
             obstructed=max(
                 (each.score * _covered(one.pose, each.pose) for each in seen if each is not one),
                 default=0.0,

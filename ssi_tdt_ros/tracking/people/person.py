@@ -15,8 +15,8 @@ def unit(embedding: Array) -> Array:
 
 
 class Person:
-    def __init__(self, views: Array, mean: Array | None = None, looks: int = 1) -> None:
-        """`views` is n × numbers; `mean` is that of so many `looks`."""
+    def __init__(self, views: Array, mean: Array | None = None, looks: float = 1) -> None:
+        """`views` is n × numbers; `mean` is that of so many `looks`, counted by legibility."""
         self.views, self.looks = views, looks
         self.mean: Array = views.mean(axis=0) if mean is None else mean
         self._others = views[:0]
@@ -30,10 +30,10 @@ class Person:
     def nearest_other(self, embedding: Array) -> float:
         return float((self._others @ embedding).max(initial=0))
 
-    def learn(self, embedding: Array) -> None:
+    def learn(self, embedding: Array, legible: float = 1.0) -> None:
         """Of too many views, the later of the two most alike goes."""
-        self.looks = min(self.looks + 1, LONGEST_MEMORY)
-        self.mean = self.mean + (embedding - self.mean) / self.looks
+        self.looks = min(self.looks + legible, LONGEST_MEMORY)
+        self.mean = self.mean + (embedding - self.mean) * legible / self.looks
         if self.nearest_view(embedding) < SAME_VIEW:
             self.views = _thinned(np.vstack([self.views, embedding]), VIEWS)
 

@@ -46,7 +46,7 @@ class Profiles:
             "format": FORMAT,
             "version": VERSION,
             "embedder": EMBEDDER_WEIGHTS.sha256,
-            "looks": person.looks,
+            "looks": round(person.looks),
             "mean": person.mean.astype(float).round(5).tolist(),
             "views": person.views.astype(float).round(5).tolist(),
         }
