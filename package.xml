@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>ssi_tdt_ros</name>
-  <version>0.4.0</version>
+  <version>0.5.0</version>
   <description>Follows whatever is inside one box in a camera image, on one CPU core, and says when it has lost it.</description>
   <maintainer email="maintainers@users.noreply.ssitdtros.example">ssi_tdt_ros maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -1,1 +1,1 @@
-VERSION = "0.4.0"  # a test holds package.xml to it
+VERSION = "0.5.0"  # a test holds package.xml to it

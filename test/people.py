@@ -1,10 +1,12 @@
-"""Striped figures on a grey wall, and small stand-ins for the two networks that can read them."""
+"""Striped figures on a grey wall, with stand-ins for the networks; and people for the real ones."""
 
 from collections import Counter
+from pathlib import Path
 
 import cv2
 import numpy as np
 
+from helpers import FOOTAGE, needs_footage, needs_models
 from ssi_tdt_ros.tracking import Box, Settings, Tracker
 from ssi_tdt_ros.tracking.parts import Parts
 
@@ -61,3 +63,28 @@ def following_red(networks=None, **settings):
     tracker.init(scene((RED, 40), (GREEN, 200)), box_at(40))
     assert all(each.is_tracking for each in show(tracker, 30, (RED, 40), (GREEN, 200)))
     return tracker
+
+
+def on_real_people(test):
+    """The detector takes a painted figure for a person only now and then."""
+    return needs_footage(needs_models(test))
+
+
+def filmed(video, person, count):
+    """A crowd's frames from the second on, and this person's labels."""
+    folder = Path(FOOTAGE, "crowds", video)
+    capture, rows = (
+        cv2.VideoCapture(str(folder / "video.mp4")),
+        np.loadtxt(folder / "gt.txt", delimiter=","),
+    )
+    labels = {row[0]: Box(*row[2:6]) for row in rows[rows[:, 1] == person].tolist()}
+    images = [capture.read()[1] for _ in range(count + 1)][1:]
+    return images, [labels.get(frame + 2) for frame in range(count)]
+
+
+def operator(count):
+    return filmed("ETH-Sunnyday", 5, count)
+
+
+def strangers(count):
+    return filmed("TUD-Campus", 0, count)[0]

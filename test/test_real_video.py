@@ -1,17 +1,11 @@
 """These fail when accuracy on real video drops. Each bound is on a mean over many runs."""
 
 import json
-import os
 from pathlib import Path
 
-import pytest
+from helpers import FOOTAGE, MODELS, needs_footage, needs_models, ssi_tdt
 
-from helpers import MODELS, needs_models, ssi_tdt
-
-FOOTAGE = os.environ.get("SSI_TDT_FOOTAGE", "")
-pytestmark = pytest.mark.skipif(
-    not FOOTAGE, reason="SSI_TDT_FOOTAGE names no folder with sequences/ and crowds/"
-)
+pytestmark = needs_footage
 # Short ones, of faces, people, animals and vehicles, in colour, grey and heat.
 SEQUENCES = ["Bird2", "Couple", "Crossing", "Dancer2", "Deer", "Jogging-2", "Subway", "David3",
              "davis_blackswan", "davis_car_roundabout", "davis_cows", "davis_dog", "tir_horse",

@@ -1,7 +1,7 @@
 """The person preset's weights: what they are fitted on, and with which inputs."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import lessons
 import likelihood
@@ -9,6 +9,7 @@ from common import np
 from logs import choices_of, frames_of, logged
 
 from ssi_tdt_ros.evaluation.sequences import find_sequences
+from ssi_tdt_ros.networks.people import load_person_networks
 from ssi_tdt_ros.tracking import Settings
 from ssi_tdt_ros.tracking.identity import Identity, weight_vector
 from ssi_tdt_ros.tracking.parts import Parts, shipped_weights
@@ -16,6 +17,7 @@ from ssi_tdt_ros.tracking.people.lookout import Likeness
 
 FILE = "person_weights.json"
 PAINTED = 3  # seeds in a round
+SEEING_RUNS = 8
 THE_TARGET, ANOTHER = 0.5, 0.05  # a person's IoU with the label
 STRANGER_WEIGHT = 2.0  # to take one up is the worst fault
 MISLED_WEIGHT = 3.0  # over the default's: with the networks, a doubt soon ends
@@ -35,6 +37,18 @@ CAUSES = (
 )
 
 
+class Unseeing:
+    """The networks, if after a second the target were too hidden or too odd for the detector."""
+
+    def __init__(self, folder):
+        self._networks, self._runs = load_person_networks(folder), 0
+        self.embed = self._networks.embed
+
+    def detect(self, image):
+        self._runs += 1
+        return self._networks.detect(image) if self._runs <= SEEING_RUNS else np.zeros((0, 5))
+
+
 def jobs_of(footage, fitted, seed, models):
     sources = [
         source
@@ -48,18 +62,21 @@ def jobs_of(footage, fitted, seed, models):
 def study(job):
     """The logs of one sequence's lessons, or of one seed's painted stories."""
     fitted, seed, models, index, sequence = job
-    parts, settings = Parts(person_weights=fitted), Settings(preset="person", models=models)
+    settings = Settings(preset="person", models=models)
     name, is_held_out, rng = str(index), False, np.random.default_rng((seed, index))
     if sequence is None:
         told = lessons.stories(index, rng)
     else:
         name, is_held_out = sequence.name, lessons.is_held_out(index, sequence)
         told = lessons.of_person(sequence, rng, settings, is_held_out)
-    return [
-        logged(kind, name, is_held_out, replace(each, settings=settings), parts, seed % 9)
-        for kind, each in told
-        if len(each.boxes) > 10
-    ]
+    logs = []
+    for kind, each in told:
+        networks = cache(Unseeing) if kind == "unseen" else load_person_networks
+        parts = Parts(person_weights=fitted, networks=networks)
+        if len(each.boxes) > 10:
+            episode = replace(each, settings=settings)
+            logs.append(logged(kind, name, is_held_out, episode, parts, seed % 9))
+    return logs
 
 
 def recognition_of(logs):

@@ -100,6 +100,8 @@ def of_person(sequence, rng, settings, is_held_out):
     elif not is_held_out:
         yield "excerpt", excerpt(video, rng, 150)
         yield "thinned", episodes.thinned(video, 4)[:100]
+    if not is_held_out and rng.random() < 0.3:
+        yield "unseen", video[:150]
 
 
 def painted(seed):

@@ -4,7 +4,7 @@ covers: a board slides over each sequence's first frame, or that fades to anothe
 cuts: five seconds of another sequence, and back.
 light: it falls to half and turns warm, in each sequence's first 100 frames; three starts.
 returns: a crowd's first 1.5 s, up to 5 s without the person, and their last 2 s; three starts.
-recall: a crowd's person is remembered from their first visit, and recalled for the rest of the video.
+recall: a crowd's person is remembered from their first visit, and recalled for the rest.
 
 With a folder of MODELS, it is the person preset that runs.
 """

@@ -1,20 +1,19 @@
 """--remember and --recall."""
 
-from helpers import MODELS, box_text, iou, needs_models, ssi_tdt, write_images
+from helpers import MODELS, box_text, iou, ssi_tdt, write_images
+from people import on_real_people, operator, strangers
 from ssi_tdt_ros.recordings.results import read_results
-from ssi_tdt_ros.scenes import walkers
 from ssi_tdt_ros.tracking import State
 
 
-@needs_models
+@on_real_people
 def test_one_run_remembers_and_another_recalls_past_the_lost_timeout(tmp_path):
-    images, _, labels = zip(*walkers.strolls(0).shots(), strict=True)
-    strangers = [each.image for each in walkers.strolls(1).shots()][:40]
+    images, labels = operator(100)
     given = "--preset=person", "--models", MODELS, "--profiles", tmp_path
     first = write_images(tmp_path / "first", images[:40], "{}.bmp")
     done = ssi_tdt("track", first, *given, "--box", box_text(labels[0]), "--remember=Al")
     assert done.returncode == 0, done.stderr
-    later = write_images(tmp_path / "later", [*strangers, *images[60:100]], "{}.bmp")
+    later = write_images(tmp_path / "later", [*strangers(40), *images[60:100]], "{}.bmp")
     outputs = "--out", tmp_path / "a.csv", "--report", tmp_path / "a.html", "--lost-timeout=0.5"
     done = ssi_tdt("track", later, *given, "--recall=al", *outputs)
     assert (done.returncode, done.stderr) == (0, "")

@@ -97,14 +97,15 @@ def test_the_runtime_loads_no_telemetry_and_opens_no_connection(tmp_path):
     code = """
 import sys
 heard = []
+EVENTS = "socket.connect", "socket.getaddrinfo", "socket.sendto", "urllib.Request", "os.fork"
 def hear(event, _):
-    if event in ("socket.connect", "socket.getaddrinfo", "socket.sendto", "urllib.Request", "os.fork"):
+    if event in EVENTS:
         heard.append(event)
         raise RuntimeError(event)
 sys.addaudithook(hear)
 from ssi_tdt_ros.networks.extra import library
 library("openvino").Core()
-print(heard, [name for name, each in sys.modules.items() if each and name.startswith("openvino_tele")])
+print(heard, [name for name, each in sys.modules.items() if each and "openvino_tele" in name])
 """
     done = python(code, HOME=str(tmp_path))
     assert done.stdout == "[] []\n", done.stderr

@@ -1,7 +1,5 @@
 """The person preset and the hand-over, through the real nodes."""
 
-from functools import cache
-
 import pytest
 
 pytest.importorskip("rclpy", reason="needs ROS 2: use ./run test")
@@ -12,28 +10,22 @@ from ssi_tdt_ros.srv import Profile
 from std_srvs.srv import Trigger
 from vision_msgs.msg import Detection2DArray
 
-from helpers import MODELS, clip, iou, needs_models, stamp_of, track
+from helpers import MODELS, clip, iou, stamp_of, track
+from people import filmed, on_real_people, operator, strangers
 from rig import box_of
 from ssi_tdt_ros.nodes.outputs import MESSAGES
-from ssi_tdt_ros.scenes import walkers
 from ssi_tdt_ros.tracking import Settings
-
-
-@cache
-def stroll(seed):
-    images, _, labels = zip(*walkers.strolls(seed).shots(), strict=True)
-    return images, labels
 
 
 def trigger(rig, name):
     return rig.call(Trigger, name, Trigger.Request())
 
 
-@needs_models
+@on_real_people
 def test_a_click_starts_on_the_whole_person_who_is_remembered_and_recalled_after_a_restart(
     rig, tmp_path
 ):
-    (images, labels), strangers = stroll(0), stroll(1)[0]
+    images, labels = operator(91)
     given = {"preset": "person", "models": MODELS, "profiles": tmp_path, "lost_timeout": 0.5}
     process, clicks = (
         rig.start(**given),
@@ -58,7 +50,7 @@ def test_a_click_starts_on_the_whole_person_who_is_remembered_and_recalled_after
 
     offers = rig.listen(Track, "tracker/offer")
     rig.start(**given, recall="al", resume="confirm")
-    searching = [rig.show(image) for image in strangers[:45]]
+    searching = [rig.show(image) for image in strangers(45)]
     assert {(each.state, each.label) for each in searching} == {(Track.LOST, "al")}
     assert not offers
     assert "no return is on offer" in trigger(rig, "tracker/confirm").message
@@ -71,9 +63,9 @@ def test_a_click_starts_on_the_whole_person_who_is_remembered_and_recalled_after
     assert rig.call(Profile, "tracker/recall", Profile.Request(name="al")).id == found.id + 1
 
 
-@needs_models
+@on_real_people
 def test_the_node_gives_the_librarys_boxes_and_says_when_it_sees_no_person(rig):
-    images, labels = (each[:40] for each in stroll(0))
+    images, labels = operator(40)
     rig.start(preset="person", models=MODELS)
     rig.show(images[0])
     assert "no person is seen" in rig.init((20, 20, 60, 40)).message
@@ -84,9 +76,10 @@ def test_the_node_gives_the_librarys_boxes_and_says_when_it_sees_no_person(rig):
         assert box_of(rig.show(image)) == pytest.approx(box)
 
 
-@needs_models
+@on_real_people
 def test_the_hand_over_starts_on_whoever_stands_there_with_no_outside_detector(rig):
-    image, _, label = next(walkers.turns_and_waits(0).shots())
+    (image,), (label,) = filmed("TUD-Campus", 1, 1)
+    image, label = image[:, 280:].copy(), label._replace(x=label.x - 280)
     rig.start(preset="person", models=MODELS)
     rig.start("handover", pick="standing")
     rig.until(lambda: rig.show(image).id)

@@ -1,15 +1,26 @@
 """The preset's logic, on stand-ins for its networks; and the real ones, if they are at hand."""
 
-from dataclasses import replace
-
+import cv2
 import numpy as np
 import pytest
 
-from helpers import MODELS, clip, iou, needs_models, track
-from people import BLUE, GREEN, RED, Networks, box_at, following_red, person_tracker, scene, show
+from helpers import MODELS, clip, iou, track
+from people import (
+    BLUE,
+    GREEN,
+    RED,
+    Networks,
+    box_at,
+    following_red,
+    on_real_people,
+    operator,
+    person_tracker,
+    scene,
+    show,
+    strangers,
+)
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.scenes import walkers
-from ssi_tdt_ros.tracking import Reason, Settings, State, Tracker
+from ssi_tdt_ros.tracking import Box, Reason, Settings, State, Tracker
 from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.group import update_together
 
@@ -117,29 +128,27 @@ def test_an_offer_ends_when_its_person_has_gone():
     assert show(tracker, 30, (BLUE, 120))[-1].reason is not Reason.OFFERED
 
 
-def told(story):
-    images, _, labels = zip(*story.shots(), strict=True)
-    return track(images, labels, Settings(preset="person", models=MODELS))
+def zoomed(last_zoom):
+    """The operator, as if they came nearer or walked off, and then kept that distance."""
+    zooms, images, labels = last_zoom ** np.linspace(0, 1.5, 120).clip(max=1), [], []
+    for image, (x, y, w, h), zoom in zip(*operator(120), zooms, strict=True):
+        matrix = cv2.getRotationMatrix2D((x + w / 2, y + 0.6 * h), 0, zoom)
+        images.append(cv2.warpAffine(image, matrix, (640, 480), borderValue=(90, 90, 90)))
+        labels.append(Box(*matrix @ (x, y, 1), zoom * w, zoom * h))
+    return images, labels
 
 
-@needs_models
-def test_the_real_networks_hold_one_who_comes_too_near_for_them():
-    for seed in range(3):
-        run = told(walkers.walks_up(seed))
-        assert (run.tracking & (run.overlaps > 0.2))[-45:].mean() > 0.9
+@on_real_people
+@pytest.mark.parametrize("zoom", [0.17, 7])
+def test_the_real_networks_hold_one_who_is_too_small_or_too_near_for_them(zoom):
+    run = track(*zoomed(zoom), Settings(preset="person", models=MODELS))
+    assert (run.tracking & (run.overlaps > 0.2)).mean() > 0.9
 
 
-@needs_models
-def test_the_real_networks_hold_one_who_walks_off_until_too_small_for_them():
-    story = walkers.strolls(0)
-    walker = story.walkers[0]._replace(path=((0.5, 0, 4, 1), (7, 2, 26, 1)))
-    run = told(replace(story, seconds=8, walkers=(walker,)))
-    assert (run.tracking & (run.overlaps > 0.2)).mean() > 0.95
-
-
-@needs_models
+@on_real_people
 def test_the_real_networks_take_up_the_target_and_no_stranger():
-    for seed in range(3):
-        assert not told(walkers.leaves_and_a_stranger_comes(seed)).tracking[85:].any()
-        run = told(walkers.leaves_and_returns(seed))
-        assert np.all(run.tracking[-30:] & (run.overlaps[-30:] > 0.5))
+    images, labels = operator(130)
+    images[30:100], labels[30:100] = strangers(70), [None] * 70
+    run = track(images, labels, Settings(preset="person", models=MODELS))
+    assert not run.tracking[30:100].any()
+    assert np.all(run.tracking[-15:] & (run.overlaps[-15:] > 0.5))

@@ -117,7 +117,7 @@ def test_a_bad_profile_is_named_and_the_track_goes_on(profile, tmp_path, change,
 
 def test_what_cannot_be_remembered_or_recalled_says_why(profile):
     tracker = person_tracker(profiles=profile.parent)
-    with pytest.raises(InputError, match="nobody is remembered as 'al'.*has zoë b"):
+    with pytest.raises(InputError, match=r"nobody is remembered as 'al'.*has zoë b"):
         tracker.recall("al")
     for box, cause in (((200, 20, 60, 40), "nobody to remember"), (box_at(40), "clearly enough")):
         tracker.init(scene((RED, 40)), box)

@@ -68,6 +68,8 @@ class People:
     def adopt(self, picture: Picture, pose: Pose, is_another: bool) -> None:
         """The user has put the box here."""
         self._missed, found = 0.0, self._person_at(picture, pose)
+        for track in self._tracks.all if is_another else ():
+            track.recognition = None  # it was against the wrong person
         if found is None or (person := self.person) is None:
             if found is not None or (is_another and self._detectability(pose, picture) == 1):
                 self.start(picture, pose, None)
