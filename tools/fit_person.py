@@ -28,12 +28,13 @@ RECOGNITION = (
 )
 NETWORKS = "-known -recognised -alike +unknown +lately_unknown +rivalled +missed "
 PATH = "-score -from_path +hopped +absent +broken +returned ~overlap +outside +exited "
+COLOURS = "+view_distance +life_distance +worst_part +familiar -old_score -first_score"
 CHOICE = "+known +recognised +alike -unknown -rivalled -missed"
 CAUSES = (
     ("someone else", "lately_unknown", NETWORKS + PATH),
     ("someone else", "rivalled", NETWORKS + PATH),
     ("undetected", "missed", NETWORKS + PATH + "-first_score -motion +idle"),
-    ("unconfirmed return", "unproven", NETWORKS + PATH + "+unproven"),
+    ("unconfirmed return", "unproven", NETWORKS + PATH + "+unproven " + COLOURS),
 )
 
 

@@ -136,16 +136,15 @@ class Parameters:
     same_person_above: float = 0.45  # the cosine of two looks
     recognition_memory: float = 0.5
     unproven_memory: float = 5.0
-    recognised_above: float = 0.9  # the chance from which someone is taken up wherever they are
+    recognised_above: float = 0.96  # the chance from which someone is taken up wherever they are
     recalled_above: float = 0.9  # the same for someone who is known only from a profile
     unknown_above: float = 0.4  # as in Evidence: such a look is not learnt,
     obstructed_above: float = 0.25  # nor one of which another's box covers so much
-    trim_time: float = 0.3  # in which the box takes on the detector's
-    trim_from_above: float = 0.2
-    trim_score: float = 0.6
-    obstructed_mix: float = 0.7
+    trim_time: float = 0.5  # in which the box takes on the detector's
+    trim_from_above: float = 0.2  # the cosine from which a detection trims it at all,
+    trim_score: float = 0.6  # and the score from which it does so in full
+    obstructed_mix: float = 0.7  # how much less one does that another covers
     retaken_below: float = 0.5  # the score under which a recognised look is learnt at once
-    stranger_mix: float = 1.0
 
     # The gallery.
     usual_memory: float = 1.8  # of the usual look, motion and innovation

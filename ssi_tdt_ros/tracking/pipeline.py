@@ -381,7 +381,7 @@ class Pipeline:
             self._take_up(seen.score)
         people.follow(picture, self._trail.newest, decision)
         self._record()
-        for each in people.looks if decision.is_sure and p.stranger_mix else ():
+        for each in people.looks if decision.is_sure else ():
             if self._tracks.are_apart(self._motion.pose, each.pose):
                 sample = self._appearance.search.sample(picture, each.pose)
                 self._appearance.training.people.append((sample, each.chance))

@@ -39,10 +39,11 @@ def test_a_stranger_in_the_targets_place_and_stripes_is_let_go():
     assert not any(each.is_tracking for each in after[15:])
 
 
-def test_the_detector_trims_a_box_that_has_become_too_small():
+def test_a_box_keeps_the_users_framing_and_not_the_detectors():
     tracker = person_tracker()
-    tracker.init(scene((RED, 40)), (44, 110, 36, 85))
-    assert iou(show(tracker, 60, (RED, 40))[-1].box, box_at(99)) > 0.85
+    tracker.init(scene((RED, 40)), (42, 90, 40, 80))
+    assert tracker.knows_person
+    assert iou(show(tracker, 150, (RED, 40))[-1].box, (191, 90, 40, 80)) > 0.75
 
 
 def test_a_box_on_no_person_is_tracked_exactly_as_by_default_and_it_says_so():

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from ssi_tdt_ros.tracking.detections import CLEAR_OF_IT, ON_IT, SUPPORTS, Detections, Trust
-from ssi_tdt_ros.tracking.extent import Extent, Framing
+from ssi_tdt_ros.tracking.extent import Extent
 from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.manager import Decision, Mode
 from ssi_tdt_ros.tracking.parameters import Parameters
+from ssi_tdt_ros.tracking.people.framing import GivenFraming
 from ssi_tdt_ros.tracking.people.lookout import (
     LEGIBLE,
     Look,
@@ -29,9 +30,11 @@ from ssi_tdt_ros.tracking.trail import Moment
 MOSTLY_SHOWN = 0.6, 0.9  # the share of a person's height that is in the frame
 ALIKE = 0.3, 0.7  # cosines: not at all, and wholly
 UNLIKE = 0.0, -4.0  # log odds of being the target: not at all, and wholly
+ENROLS_ABOVE = 0.4  # the detector's score
 ENROLS_AFTER = 3  # looks in a row, if the first frame showed no person in the box
+ACQUAINTED = 4  # looks: the first may have been a poor one, and then the target is unlike it
 FIRST_OTHERS = 8  # the nearest are embedded at once
-SIDE_TRUST = np.array([1.0, 1.0, 0.6, 1.0])
+SIDE_TRUST = np.array([1.0, 1.0, 0.3, 1.0])  # across, down, width, height: limbs swing sideways
 
 
 class People:
@@ -49,7 +52,8 @@ class People:
         self._networks, self._weights, self._p = networks, weights["recognition"], p
         self._tracks, self._extent, self._outside = tracks, extent, outside
         self._lookout: Lookout | None = None
-        self._framing, self._trust = Framing(p), Trust(p)
+        self._framing: GivenFraming
+        self._trust = Trust(p)
         self._waited = self._since = self._missed = self._watched = 0.0
         self._in_a_row, self._seen = 0, list[Sighting]()
         self._has_looked = self._is_close = self.shares_looks = False
@@ -61,9 +65,9 @@ class People:
 
     def start(self, picture: Picture, pose: Pose, person: Person | None) -> None:
         """On the user's box. A recalled `person` was found in it."""
-        self._lookout, self._framing, self._trust = None, Framing(self._p), Trust(self._p)
+        self._lookout, self._trust = None, Trust(self._p)
         if (found := self._person_at(picture, pose)) is not None or person is not None:
-            self._enrol(picture, found or pose, person)
+            self._enrol(picture, pose, found or pose, person)
 
     def adopt(self, picture: Picture, pose: Pose, is_another: bool) -> None:
         """The user has put the box here."""
@@ -97,7 +101,9 @@ class People:
             found = self._person_at(picture, box) if last.is_settled else None
             self._in_a_row = (self._in_a_row + 1) * (found is not None)
             if found is not None and self._in_a_row >= ENROLS_AFTER:
-                self._enrol(picture, found, None)
+                self._enrol(picture, box, found, None)
+            elif last.is_settled:
+                self._trust.count(float(found is not None), True, self._since)
             self._has_looked = False
             return
         # In doubt the target may be anywhere, so close views and whole ones take turns.
@@ -139,7 +145,7 @@ class People:
             "known": known,
             "recognised": recognised,
             "alike": alike,
-            "unknown": unknown * (1 - alike) * min(self._lookout.person.looks, 1.0),
+            "unknown": unknown * (1 - alike) * ramp(self._lookout.person.looks, 0, ACQUAINTED),
             "rivalled": rivalled * (1 - known),
             "missed": self._watched * missed,
         }
@@ -202,13 +208,18 @@ class People:
 
     def _person_at(self, picture: Picture, box: Pose) -> Pose | None:
         for around in (box, None):
-            found = (pose for pose, _ in detections_in(picture, self._networks, around))
+            found = (
+                pose
+                for pose, score in detections_in(picture, self._networks, around)
+                if score > ENROLS_ABOVE
+            )
             if (best := max(found, key=box.overlap, default=None)) and best.overlap(box) > ON_IT:
                 return best
         return None
 
-    def _enrol(self, picture: Picture, pose: Pose, person: Person | None) -> None:
-        """Everyone else in the frame is surely someone else."""
+    def _enrol(self, picture: Picture, box: Pose, pose: Pose, person: Person | None) -> None:
+        """The detector has the `box` at this `pose`. All others in the frame are someone else."""
+        self._framing = GivenFraming(box, pose, self._extent.fitted)
         if person is None:
             first = embedding_of(pose, picture, self._networks)[None]
             person = Person(first, looks=legibility(pose, picture))
