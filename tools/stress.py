@@ -20,7 +20,7 @@ from common import np
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.makers import seeded
 from ssi_tdt_ros.evaluation.running import in_parallel, track_frames
-from ssi_tdt_ros.evaluation.scores import ON_TARGET, Run, followed
+from ssi_tdt_ros.evaluation.scores import ON_TARGET, Run, followed, overlap
 from ssi_tdt_ros.evaluation.sequences import find_sequences
 from ssi_tdt_ros.evaluation.trials import SHIFTS
 from ssi_tdt_ros.scenes.covers import SIDES
@@ -92,13 +92,22 @@ def recall(index, sequences):
                 continue
             after.recall("them")
         run = Run([result for *_, result in track_frames(after, rest.frames(), None)], rest.truth)
-        is_on, first = run.overlaps >= ON_TARGET, run.tracking.argmax()
-        yield "first found as another", run.tracking[first] and not is_on[first]
-        yield "misled for over a second in all", (run.tracking & ~is_on).sum() * rest.step > 1
+        is_on = run.overlaps >= ON_TARGET
+        is_another = run.tracking & ~is_on & _on_anyone(run.boxes, sequences[index])
+        yield "first found as another", is_another[run.tracking.argmax()]
+        yield "on another for over half a second in all", is_another.sum() * rest.step > 0.5
         if len(rest.clear):
             soon = (run.tracking & is_on)[: rest.clear[0] + round(FOUND_WITHIN / rest.step) + 1]
             yield "found in time, of those who come back", soon.any()
             yield "found at all, of those", (run.tracking & is_on).any()
+
+
+def _on_anyone(boxes, sequence):
+    """For the video's last frames. Someone who enters is often found before their labels begin."""
+    labels = np.loadtxt(sequence.labels, delimiter=",")
+    rows = labels[:, 0].astype(int) - 1 - (len(episodes.video_of(sequence).boxes) - len(boxes))
+    rows, labels = rows[rows >= 0], labels[rows >= 0, 2:6]
+    return np.isin(np.arange(len(boxes)), rows[overlap(boxes[rows], labels) >= ON_TARGET])
 
 
 def outcomes(job):

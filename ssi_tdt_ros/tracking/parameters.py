@@ -136,8 +136,9 @@ class Parameters:
     same_person_above: float = 0.45  # the cosine of two looks
     recognition_memory: float = 0.5
     unproven_memory: float = 5.0
-    recognised_above: float = 0.96  # the chance from which someone is taken up wherever they are
-    recalled_above: float = 0.9  # the same for someone who is known only from a profile
+    recognised_above: float = 0.95  # the chance from which someone is taken up wherever they are
+    recalled_above: float = 0.97  # the same from a profile, which knows no strangers,
+    recalled_cosine: float = 0.55  # and the newest look's: a track's mean may be of two people
     unknown_above: float = 0.4  # as in Evidence: such a look is not learnt,
     obstructed_above: float = 0.25  # nor one of which another's box covers so much
     trim_time: float = 0.5  # in which the box takes on the detector's

@@ -65,6 +65,7 @@ class Seeker:
         """The filter would learn half a person, or two."""
         return (
             look.chance > self._p.recalled_above
+            and look.likeness.newest > self._p.recalled_cosine
             and look.likeness.obstructed < 2 * self._p.obstructed_above
             and not is_halved(look.pose, picture)
             and min(look.pose.w, look.pose.h) > 2 * MIN_SIDE
