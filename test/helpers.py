@@ -36,6 +36,7 @@ MODELS = os.environ.get("SSI_TDT_MODELS", "")
 needs_models = pytest.mark.skipif(
     not MODELS, reason="SSI_TDT_MODELS names no folder with the networks"
 )
+PRESETS = "default", "paper", pytest.param("person", marks=needs_models)
 FOOTAGE = os.environ.get("SSI_TDT_FOOTAGE", "")
 needs_footage = pytest.mark.skipif(
     not FOOTAGE, reason="SSI_TDT_FOOTAGE names no folder with sequences/ and crowds/"

@@ -27,6 +27,7 @@ def test_a_click_starts_on_the_whole_person_who_is_remembered_and_recalled_after
 ):
     images, labels = operator(91)
     given = {"preset": "person", "models": MODELS, "profiles": tmp_path, "lost_timeout": 0.5}
+    given["frame_timeout"] = 60
     process, clicks = (
         rig.start(**given),
         rig.node.create_publisher(PointStamped, "tracker/click", 1),
@@ -66,10 +67,10 @@ def test_a_click_starts_on_the_whole_person_who_is_remembered_and_recalled_after
 @on_real_people
 def test_the_node_gives_the_librarys_boxes_and_says_when_it_sees_no_person(rig):
     images, labels = operator(40)
-    rig.start(preset="person", models=MODELS)
+    rig.start(preset="person", models=MODELS, frame_timeout=60)
     rig.show(images[0])
     assert "no person is seen" in rig.init((20, 20, 60, 40)).message
-    assert "no person" not in rig.init(labels[0]).message
+    assert rig.init(labels[0]).message == "started track 2"
     stamps = [(stamp_of(n) - stamp_of(0)) / 1e9 for n in range(40)]
     wanted = track(images, labels, Settings(preset="person", models=MODELS), stamps).boxes
     for image, box in zip(images[1:], wanted[1:], strict=True):

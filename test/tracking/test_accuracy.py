@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from chaos import on_most_starts
-from helpers import clip, track
+from helpers import MODELS, PRESETS, clip, track
 from ssi_tdt_ros.evaluation.scores import scores
 from ssi_tdt_ros.tracking import Box, Settings, State
-from ssi_tdt_ros.tracking.settings import PRESETS, VARIANTS
+from ssi_tdt_ros.tracking.settings import VARIANTS
 
 IMAGES, LABELS = clip("walk")
 
@@ -35,8 +35,10 @@ def test_scenes(name):
 @pytest.mark.parametrize("variant", VARIANTS)
 @pytest.mark.parametrize("preset", PRESETS)
 @on_most_starts
-def test_every_variant_under_both_presets(preset, variant):
-    assert_holds(track(IMAGES[:45], LABELS[:45], Settings(preset, variant)), auc=0.65)
+def test_every_variant_under_every_preset(preset, variant):
+    assert_holds(
+        track(IMAGES[:45], LABELS[:45], Settings(preset, variant, models=MODELS)), auc=0.65
+    )
 
 
 @pytest.mark.parametrize("level", [0, 6, 128, 255])

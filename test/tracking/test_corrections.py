@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from chaos import on_most_starts
-from helpers import clip, iou, make_run
+from helpers import MODELS, PRESETS, clip, iou, make_run
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.scores import scores
 from ssi_tdt_ros.scenes.clips import CLIPS
@@ -12,7 +12,6 @@ from ssi_tdt_ros.scenes.painting import backdrop, figure, paste
 from ssi_tdt_ros.tracking import Box, Reason, Settings, State, Tracker
 from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.history import Past
-from ssi_tdt_ros.tracking.settings import PRESETS
 
 IMAGES, LABELS = clip("walk")
 
@@ -35,7 +34,9 @@ def run(images, labels, corrections, first=None, settings=None):
 def test_a_loose_box_is_put_right_and_stays_so(frame, preset):
     x, y, w, h = LABELS[0]
     loose = Box(x - 0.3 * w, y - 0.1 * h, 1.5 * w, 1.25 * h)
-    result = run(IMAGES, LABELS, {30: (LABELS[frame or 30], frame)}, loose, Settings(preset))
+    result = run(
+        IMAGES, LABELS, {30: (LABELS[frame or 30], frame)}, loose, Settings(preset, models=MODELS)
+    )
     assert result.tracking.all()
     assert result.overlaps[25:30].mean() < 0.65
     assert result.overlaps[31:60].mean() > 0.75
@@ -103,7 +104,7 @@ def test_a_correction_onto_a_companion_is_obeyed(has_detector):
 
 def test_refusals_name_the_cause_and_change_nothing():
     tracker, other = Tracker(), Tracker()
-    with pytest.raises(InputError, match="call init first"):
+    with pytest.raises(InputError, match="call init or recall first"):
         tracker.correct(LABELS[0])
     for each in (tracker, other):
         each.init(IMAGES[0], LABELS[0], 100.0)

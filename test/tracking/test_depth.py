@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
 
-from helpers import clip, iou
+from helpers import MODELS, PRESETS, clip, iou
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.scenes.painting import backdrop, figure, paste, pillar, with_noise
 from ssi_tdt_ros.tracking import Box, Settings, State, Tracker
-from ssi_tdt_ros.tracking.settings import PRESETS
 
 BOX = Box(400, 140, 80, 200)
 
@@ -82,7 +81,7 @@ def test_the_range_and_the_box_are_never_those_of_a_passer_by(other, at, speed):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_an_occluder_that_only_depth_shows_gives_no_range(preset):
     (image,), (box,) = clip("walk", 1)
-    tracker, far = Tracker(Settings(preset)), np.full((270, 480), 4.0)
+    tracker, far = Tracker(Settings(preset, models=MODELS)), np.full((270, 480), 4.0)
     tracker.init(image, box, depth=far)
     depths = [tracker.update(image, depth=far / (1 + (20 <= i < 50))).depth for i in range(90)]
     assert (depths[19], set(depths[20:50]), depths[-1]) == (4, {None}, 4)

@@ -6,18 +6,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers import clip, iou, track
+from helpers import MODELS, PRESETS, clip, iou, track
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.tracking import Settings, State, Tracker
-from ssi_tdt_ros.tracking.settings import PRESETS
 
 IMAGES, LABELS = clip("walk", 25)
 
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_the_same_frames_give_the_same_boxes(preset):
-    first = track(IMAGES, LABELS, Settings(preset))
-    again = track(IMAGES, LABELS, Settings(preset), stamps=[100 + i / 30 for i in range(25)])
+    first = track(IMAGES, LABELS, Settings(preset, models=MODELS))
+    again = track(
+        IMAGES, LABELS, Settings(preset, models=MODELS), stamps=[100 + i / 30 for i in range(25)]
+    )
     np.testing.assert_array_equal(first.boxes, again.boxes)
 
 
@@ -58,7 +59,7 @@ def test_a_box_partly_outside_is_clipped():
 
 def test_bad_input_is_refused_and_the_track_goes_on():
     tracker = Tracker()
-    with pytest.raises(InputError, match="call init first"):
+    with pytest.raises(InputError, match="call init or recall first"):
         tracker.update(IMAGES[0])
     tracker.init(IMAGES[0], LABELS[0])
     for call, cause in (
@@ -103,7 +104,7 @@ frames = st.tuples(st.integers(1, 70), st.integers(1, 70), st.sampled_from([(), 
 
 @settings(max_examples=60)
 @given(
-    st.sampled_from(PRESETS),
+    st.sampled_from(["default", "paper", "person" if MODELS else "default"]),
     frames,
     st.lists(frames, min_size=1, max_size=3),
     st.integers(4, 90),
@@ -115,7 +116,7 @@ def test_any_frames_give_a_finite_estimate(preset, first, later, width, height):
     def image(rows, columns, channels, dtype, levels):
         return rng.integers(0, levels, (rows, columns, *channels)).astype(dtype)
 
-    tracker = Tracker(Settings(preset))
+    tracker = Tracker(Settings(preset, models=MODELS))
     start = image(first[0] + 4, first[1] + 4, *first[2:])
     tracker.init(start, (0, 0, width, height))
     for frame in [start] * 8 + [image(*each) for each in later] * 3:

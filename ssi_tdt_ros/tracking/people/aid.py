@@ -166,7 +166,7 @@ class People:
         if own is None or (iou := now.pose.overlap(self._ours(own.pose))) < SUPPORTS:
             return
         if not self._outside.trust and (now.is_tracking or own.chance > 0.5):
-            self._trim(own, now, seconds)
+            self._trim(own, now, picture, seconds)
         seen = decision.evidence
         if not now.is_sure or iou < ON_IT or max(seen.unknown, seen.unproven) > p.unknown_above:
             return
@@ -182,7 +182,7 @@ class People:
                 assert each.track.recognition is not None
                 person.learn_other(each.track.recognition.embedding)
 
-    def _trim(self, own: Look, now: Moment, seconds: float) -> None:
+    def _trim(self, own: Look, now: Moment, picture: Picture, seconds: float) -> None:
         p, likeness = self._p, own.likeness
         gain = share(seconds, p.trim_time) * ramp(
             likeness.newest, p.trim_from_above, p.same_person_above
@@ -190,7 +190,8 @@ class People:
         gain *= ramp(likeness.score, 0.1, p.trim_score) * (
             1 - p.obstructed_mix * likeness.obstructed
         )
-        self._extent.correct(self._framing.error(now, own.pose), now.fitted, gain * SIDE_TRUST)
+        theirs = self._framing.completed(own.pose, now.pose, picture.size)
+        self._extent.correct(self._framing.error(now, theirs), now.fitted, gain * SIDE_TRUST)
 
     def _fit(self, look: Look, box: Pose) -> float:
         iou = box.overlap(self._ours(look.pose))

@@ -62,7 +62,9 @@ class Seeker:
         """It holds no place."""
 
     def _can_start_on(self, look: Look, picture: Picture) -> bool:
-        """The filter would learn half a person, or two."""
+        """The filter would learn half a person, or two. An offer stands while they are likely."""
+        if self.found is not None and look.track is self.found.track:
+            return look.chance > 0.5
         return (
             look.chance > self._p.recalled_above
             and look.likeness.newest > self._p.recalled_cosine
