@@ -120,10 +120,10 @@ def test_a_box_left_on_the_background_is_told_from_one_whose_target_has_stopped(
 
 
 def test_a_leap_of_the_look_is_noticed():
-    images, box = [backdrop(0, 320, 240) for _ in range(2)], Box(140, 70, 40, 100)
-    for image, seed in zip(images, (0, 500), strict=True):
-        paste(image, figure(seed), box)
-    steps = steps_of([images[0]] * 20 + [images[1]] * 10, box)
+    images, box = [backdrop(0, 320, 240) for _ in range(30)], Box(140, 70, 40, 100)
+    for index, image in enumerate(images):
+        paste(image, figure(500 * (index >= 20)), box._replace(x=box.x + 2 * index))
+    steps = steps_of(images, box)
     sudden = [each.evidence[0].sudden for each in steps]
     assert max(sudden[:19]) == 0
     assert sudden[19] > 0.5
