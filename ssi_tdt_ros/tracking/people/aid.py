@@ -56,7 +56,7 @@ class People:
         self._trust = Trust(p)
         self._waited = self._since = self._missed = self._watched = 0.0
         self._in_a_row, self._seen = 0, list[Sighting]()
-        self._has_looked = self._is_close = self.shares_looks = False
+        self._has_looked = self._is_close = self._rests = self.shares_looks = False
         self.looks: list[Look] = []  # in this frame
 
     @property
@@ -108,6 +108,7 @@ class People:
             return
         # In doubt the target may be anywhere, so close views and whole ones take turns.
         self._is_close = not self.shares_looks and (last.mode.is_tracking or not self._is_close)
+        self._rests = bool(self._outside.trust) and last.is_sure
         self._seen = self._sightings(picture, self._lookout, box if self._is_close else None)
         count = p.embedded if last.is_sure else p.embedded_in_doubt
         self.looks = self._lookout.recognise(picture, self._seen, box, count)
@@ -198,11 +199,12 @@ class People:
         return iou + (iou > SUPPORTS) * look.likeness.newest
 
     def _ours(self, theirs: Pose) -> Pose:
-        return theirs if self._outside.trust else self._framing.ours(theirs)
+        return theirs if self._rests else self._framing.ours(theirs)
 
     def _sightings(self, picture: Picture, lookout: Lookout, around: Pose | None) -> list[Sighting]:
-        """Our detector rests while the robot's own sees the target."""
-        if self._outside.trust:
+        """Our detector rests while the robot's own sees a sure target. In doubt, boxes that come
+        late would be embedded where their people no longer are."""
+        if self._rests:
             reported = (each for each in self._tracks.all if each.observed <= self._since)
             return [Sighting(each.pose, 0.8, each) for each in reported]
         return lookout.sightings(picture, self._tracks, around)
