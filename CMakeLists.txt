@@ -10,6 +10,7 @@ find_package(std_msgs REQUIRED)
 
 rosidl_generate_interfaces(${PROJECT_NAME}
   msg/Track.msg msg/TrackArray.msg srv/InitTrack.srv srv/Profile.srv srv/TrackId.srv
+  action/Follow.action
   DEPENDENCIES builtin_interfaces sensor_msgs std_msgs)
 
 # rosidl has already made a Python package of this name, so ament_python_install_package would

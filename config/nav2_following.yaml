@@ -9,3 +9,6 @@
     desired_distance: 1.5
     base_frame: base_link
     fixed_frame: odom
+    # Its own default, 0.25 m/s, is slower than a walk.
+    controller:
+      v_linear_max: 0.6

@@ -14,6 +14,7 @@ from launch_ros.actions import Node
 from launch import LaunchDescription
 
 SHARE = Path(get_package_share_directory("ssi_tdt_ros"))
+TOPICS = "cmd_vel", "odom", "scan", "/tf", "/tf_static"
 
 
 def follower(context):
@@ -32,7 +33,7 @@ def follower(context):
         name="follower",
         namespace=given.get("namespace") or None,
         parameters=[*files, *([{"use_sim_time": sim_time in ("true", "1")}] if sim_time else [])],
-        remappings=[("cmd_vel", given["cmd_vel"])],
+        remappings=[(topic, to) for topic in TOPICS if (to := given.get(topic.lstrip("/")))],
         output="screen",
     )
     return [node]
@@ -41,6 +42,7 @@ def follower(context):
 def generate_launch_description():
     actions = [
         DeclareLaunchArgument("cmd_vel", default_value="cmd_vel", description="the base's topic"),
+        DeclareLaunchArgument("odom", default_value="", description="the base's odometry topic"),
         DeclareLaunchArgument(
             "follower_params_file",
             default_value="",

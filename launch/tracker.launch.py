@@ -14,6 +14,9 @@ ARGUMENTS = {
     "namespace": ("", "the node's namespace"),
     "image": ("image", "the camera's image topic"),
     "depth": ("depth", "the depth topic, registered to the image"),
+    "scan": ("", "a lidar's sensor_msgs/LaserScan topic"),
+    "tf": ("", "in place of /tf; tf puts it in the namespace"),
+    "tf_static": ("", "in place of /tf_static"),
     "camera_info": ("", "the camera_info topic; by default the image topic's sibling"),
     "params_file": (str(CONFIG / "tracker.yaml"), "the tracker's parameter file"),
     "use_sim_time": ("", "true or false; by default as the parameter file has it"),
@@ -52,7 +55,7 @@ def tracker(context):
     own = {name: given[name] for name in TEXT_PARAMETERS if given[name]}
     if given["initial_box"]:
         own["initial_box"] = f"({given['initial_box']})"
-    topics = ("image", "depth", "camera_info", "detections")
+    topics = ("image", "depth", "camera_info", "detections", "scan", "/tf", "/tf_static")
     nodes = [node(given, "tracker", clock | own, topics)]
     if (name := given["handover"]).lower() not in ("", "false"):
         chosen = HANDOVERS.get(name.lower(), {"class_name": name})
@@ -71,7 +74,7 @@ def node(given, name, overrides, topics):
         name=name,
         namespace=given["namespace"] or None,
         parameters=[given["params_file"]] * (not is_default) + [values] * bool(values),
-        remappings=[(topic, given[topic]) for topic in topics if given[topic]],
+        remappings=[(topic, to) for topic in topics if (to := given[topic.lstrip("/")])],
         output="screen",
     )
 

@@ -159,7 +159,7 @@ class RgbdCamera:
     """480 × 270 with a focal length of 400, and everything at one depth."""
 
     def __init__(self, rig, metres, image="image", depth="depth"):
-        self._rig, self.metres = rig, metres
+        self._rig, self.metres, self.obstacle = rig, metres, None
         self.info = CameraInfo(width=480, height=270, k=[400.0, 0, 239.5, 0, 400, 134.5, 0, 0, 1])
         sibling = "/".join([*image.split("/")[:-1], "camera_info"])
         self._info = rig.node.create_publisher(CameraInfo, sibling, 1)
@@ -175,6 +175,8 @@ class RgbdCamera:
         self.publish_info(header)
         if self._depth:
             depth = np.full((135, 240), round(1000 * self.metres), np.uint16)
+            if self.obstacle:
+                depth[100:, 80:160] = 1000 * self.obstacle
             self._depth.publish(image_message(depth, header, "16UC1"))
         return image_message(image, header)
 

@@ -1,5 +1,6 @@
 """Pixels to viewing rays, from a CameraInfo (REP 104)."""
 
+import math
 from typing import Any
 
 import cv2
@@ -8,6 +9,7 @@ import numpy as np
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.errors import InputError
 
+ASSUMED_HALF_VIEW = math.radians(30)  # without camera_info
 _COEFFICIENT_COUNTS = {
     "plumb_bob": (4, 5, 8),
     "rational_polynomial": (5, 8, 12, 14),

@@ -1,5 +1,6 @@
 """TF without tf2, which bags cannot use: the recent transforms, and lookups among them."""
 
+import math
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,6 +14,8 @@ from ssi_tdt_ros.errors import InputError
 
 KEPT = 10 * NANOSECONDS
 HELD = NANOSECONDS // 4  # for which a transform serves beyond its stamps: nothing here waits
+UNIT = 0.02  # of a quaternion's length: it allows for two decimals
+RESTARTED_AFTER = 3  # old samples in a row
 MAX_FRAMES, MAX_SAMPLES = 2000, 5000
 
 
@@ -24,6 +27,7 @@ class UnconnectedError(InputError):
 class _Link:
     parent: str
     is_static: bool
+    old_in_a_row: int = 0
     stamps: list[int] = field(default_factory=list)
     values: list[tuple[float, ...]] = field(default_factory=list)  # x, y, z and a quaternion
 
@@ -38,19 +42,19 @@ class Transforms:
             parent, child = each.header.frame_id.lstrip("/"), each.child_frame_id.lstrip("/")
             t, q = each.transform.translation, each.transform.rotation
             value, stamp = (t.x, t.y, t.z, q.x, q.y, q.z, q.w), nanoseconds(each.header.stamp)
-            is_sound = sum(map(abs, value[:3])) < 1e9 and 0.5 < sum(map(abs, value[3:])) < 3
+            is_sound = sum(map(abs, value[:3])) < 1e9 and abs(math.hypot(*value[3:]) - 1) < UNIT
             link = self._links.get(child)
             if not is_sound or parent == child or (not link and len(self._links) >= MAX_FRAMES):
                 continue
-            # A clock that leaps back is a bag that starts again.
-            if (
-                not link
-                or is_static
-                or link.is_static
-                or link.parent != parent
-                or stamp < link.stamps[-1] - NANOSECONDS
-            ):
+            if not link or is_static or link.is_static or link.parent != parent:
                 link = self._links[child] = _Link(parent, is_static)
+            elif stamp < link.stamps[-1] - NANOSECONDS:
+                # One old sample is late. Several, and nothing new, are a bag that starts again.
+                link.old_in_a_row += 1
+                if link.old_in_a_row >= RESTARTED_AFTER:
+                    link = self._links[child] = _Link(parent, is_static)
+            else:
+                link.old_in_a_row = 0
             place = bisect_left(link.stamps, stamp)
             end = place + (link.stamps[place : place + 1] == [stamp])
             link.stamps[place:end], link.values[place:end] = [stamp], [value]
@@ -100,16 +104,5 @@ class Transforms:
         matrix[:3, :3], matrix[:3, 3] = Rotation.from_quat(value[3:]).as_matrix(), value[:3]
         return matrix
 
-    def of_camera(self, target: str, camera: str, stamp: int) -> tuple[Array, bool]:
-        """From optical axes, and whether the camera's frame had to be read as x forward, z up.
-
-        Many drivers stamp images with such a frame by default. As an optical one it would look
-        straight up, which a camera that follows something does not.
-        """
-        matrix = self.lookup(target, camera, stamp)
-        is_body = bool(matrix[2, 2] > _STRAIGHT_UP) and "optical" not in camera + target
-        return (matrix @ _OPTICAL_TO_BODY if is_body else matrix), is_body
-
-
-_STRAIGHT_UP = 0.7  # a cosine: it allows for a tilt of 45°
-_OPTICAL_TO_BODY = np.array([[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1.0]])
+    def root_of(self, frame: str) -> str:
+        return self._ancestry(frame.lstrip("/"))[-1]

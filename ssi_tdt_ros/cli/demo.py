@@ -12,7 +12,6 @@ import numpy as np
 
 from ssi_tdt_ros.cli.console import print_table
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.evaluation.following import FollowingScore
 from ssi_tdt_ros.evaluation.scores import scores
 from ssi_tdt_ros.evaluation.sequences import LabelledSequence
 from ssi_tdt_ros.evaluation.trials import Plan, evaluate
@@ -28,7 +27,6 @@ from ssi_tdt_ros.recordings.video_writer import VideoWriter, new_video
 from ssi_tdt_ros.runtime.options import FollowerOptions
 from ssi_tdt_ros.scenes.clips import CLIPS
 from ssi_tdt_ros.scenes.detector import detect
-from ssi_tdt_ros.scenes.world import FRAME_SECONDS, World
 from ssi_tdt_ros.tracking import Box, Estimate, State
 from ssi_tdt_ros.tracking.estimate import clipped_box
 from ssi_tdt_ros.tracking.timeline import DEFAULT_FPS
@@ -135,16 +133,18 @@ def _through_node(
 
 
 def _follow(node: Any, executor: Any, seed: int, ros_args: list[str], writer: VideoWriter) -> None:
+    from ssi_tdt_ros.harness.judge import Judge
     from ssi_tdt_ros.harness.simulator import Simulator
+    from ssi_tdt_ros.scenes.building.world import FRAME_SECONDS, Robot, World
 
-    world, score = World(seed), FollowingScore()
+    world, judge = World(seed, Robot()), Judge()
     with _node("tracker", ros_args), _node("follower", ros_args):
         for index, (view, estimate, command) in enumerate(Simulator(node, executor, world).run()):
-            score.add(world.target_distance, view.target, estimate, command.speed)
+            judge.watch(world, view, estimate)
             caption = f"{world.target_distance:.1f} m  {command.speed:+.2f} m/s"
             writer.write(
                 annotate(view.image, estimate, caption), regular_stamp(index, 1 / FRAME_SECONDS)
             )
-    print(f"final distance {score.final_distance:.2f} m (set: {FollowerOptions().distance:.2f} m)")
-    print(f"nearest {score.nearest_distance:.2f} m")
-    print(f"frames driven at the wrong thing: {score.wrong_frames}")
+    print(f"final distance {judge.distance:.2f} m (set: {FollowerOptions().distance:.2f} m)")
+    print(f"nearest that it drove to anything: {judge.gap:.2f} m")
+    print(f"seconds driven at the wrong person: {judge.wrong_seconds:.1f}")

@@ -9,10 +9,9 @@ from scipy.spatial.transform import Rotation
 from ssi_tdt_ros.evaluation.following import FollowingScore
 from ssi_tdt_ros.interface.messages import Target
 from ssi_tdt_ros.recordings.message_types import CAMERA_INFO, MESSAGES, TRANSFORMS, blank
-from ssi_tdt_ros.runtime.aiming import aim_at
+from ssi_tdt_ros.runtime.following.follower import Follower, Now
 from ssi_tdt_ros.runtime.options import FollowerOptions, TrackerOptions
 from ssi_tdt_ros.runtime.placing import Placer
-from ssi_tdt_ros.runtime.steering import Steering
 from ssi_tdt_ros.scenes.world import CAMERA_MATRIX, FRAME_SECONDS, SIZE, World
 from ssi_tdt_ros.tracking import Tracker
 from ssi_tdt_ros.tracking.depth import depth_in
@@ -32,8 +31,9 @@ def closed_loop(
     world: World, with_depth: bool = True, parts: Parts | None = None
 ) -> FollowingScore:
     """Without depth the tracker has colour alone, and the robot the range of what the box holds."""
-    tracker, options = Tracker(parts=parts, history=History(0)), FollowerOptions()
-    placer, steering, score = Placer("image"), Steering(), FollowingScore()
+    tracker, options = Tracker(parts=parts, history=History(0)), FollowerOptions(reverse_blind=True)
+    placer, follower, score = Placer("image"), Follower(), FollowingScore()
+    follower.transforms = placer.transforms
     placer.locator.info, tracker_options = _INFO, TrackerOptions()
     while not world.finished:
         view, seconds = world.view(), world.seconds
@@ -50,9 +50,10 @@ def closed_loop(
         placer.transforms.add(_mounting(world), is_static=False)
         place = placer.place(estimate, _HEADER, SIZE, tracker_options)
         track = MESSAGES.track(_HEADER, SIZE, Target(1, "", estimate), place.location)
-        pose = None if place.point is None else MESSAGES.pose(_HEADER, place.frame, place.point)
-        steering.receive(track, seconds, aim_at(track, pose, placer.transforms, options.base_frame))
-        command = steering.command(options, seconds, 0)
+        if place.point is not None:
+            follower.pose = MESSAGES.pose(_HEADER, place.frame, place.point)
+        follower.on_track(track, options, Now(seconds, 0))
+        command = follower.steering.command(options, seconds, 0)
         score.add(world.target_distance, view.target, estimate, command.speed)
         world.step(*command)
         if world.mount.pans and math.isfinite(track.bearing):

@@ -14,6 +14,7 @@ from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.pose import Pose
 
 SEARCHED, SMALLEST = 0.7, 0.08  # of the image's shorter side
+STANDS_OUT, NOISE = 2.5, 4  # a ratio; levels of 255
 SIDE = 96  # pixels of the searched square
 
 
@@ -39,7 +40,18 @@ def box_around(picture: Picture, x: float, y: float) -> Box:
     cv2.circle(mask, middle, 2, cv2.GC_FGD, cv2.FILLED)
     cv2.grabCut(window, mask, None, None, None, 3, cv2.GC_INIT_WITH_MASK)
     _, parts, boxes, _ = cv2.connectedComponentsWithStats(mask & 1)
+    if _contrast(window, parts == parts[middle]) < STANDS_OUT:
+        raise InputError(f"nothing stands out at {x:g},{y:g}; click on the target, or draw a box")
     left, top, w, h = (boxes[parts[middle], :4] * side / SIDE).tolist()
     least = math.ceil(SMALLEST * min(width, height))
     centre = x - side / 2 + left + w / 2, y - side / 2 + top + h / 2
     return Pose(*centre, max(w, least), max(h, least)).box
+
+
+def _contrast(window: Array, is_inside: Array) -> float:
+    """The step of colour across most of an outline, over the window's usual one and its noise.
+    A patch of ground that GrabCut settles on fades into the rest, or is like all its others."""
+    kernel = np.ones((3, 3), np.uint8)
+    steps = cv2.morphologyEx(window, cv2.MORPH_GRADIENT, kernel).max(axis=2)
+    outline = cv2.morphologyEx(is_inside.astype(np.uint8), cv2.MORPH_GRADIENT, kernel) > 0
+    return float(np.median(steps[outline]) / (np.median(steps) + NOISE))

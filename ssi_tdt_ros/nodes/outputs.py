@@ -7,8 +7,9 @@ from itertools import starmap
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import Point, PoseStamped, TransformStamped, Vector3
+from geometry_msgs.msg import Point, PoseStamped, Quaternion, TransformStamped, Vector3
 from nav_msgs.msg import Odometry
+from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import Image
 from std_msgs.msg import Bool, Float32
 from tf2_msgs.msg import TFMessage
@@ -56,6 +57,7 @@ class Outputs:
         self._offer = node.create_publisher(Track, "~/offer", 1)
         self._people = node.create_publisher(Detection2DArray, "~/people", 1)
         self._repeated = node.create_publisher(Bool, "~/picture_repeated", 1)
+        self._samples = node.create_publisher(Image, "~/depth_samples", 1)
         self._confidence = node.create_publisher(Float32, "~/confidence", 1)
         self._detections = node.create_publisher(Detection2DArray, "~/detections", 1)
         self._pose = node.create_publisher(PoseStamped, "~/pose", 1)
@@ -65,6 +67,10 @@ class Outputs:
 
     def publish_repeated(self, is_repeated: bool) -> None:
         self._repeated.publish(Bool(data=is_repeated))
+
+    def publish_depth(self, header: Any, samples: Callable[[], Array | None]) -> None:
+        if self._samples.get_subscription_count() and (grid := samples()) is not None:
+            self._samples.publish(image_message(grid, header, "32FC3"))
 
     def publish_people(self, header: Any, people: Callable[[], Array | None]) -> None:
         if self._people.get_subscription_count() and (rows := people()) is not None:
@@ -99,12 +105,14 @@ class Outputs:
         if self._tf is not None:
             transform = TransformStamped(header=header, child_frame_id=self._tracked_frame)
             transform.transform.translation = xyz(Vector3, placement.point)
+            turn = Rotation.from_matrix(placement.facing).as_quat().tolist()
+            transform.transform.rotation = Quaternion(**dict(zip("xyzw", turn, strict=True)))
             self._tf.publish(TFMessage(transforms=[transform]))
         if not self._odometry.get_subscription_count():
             return
         self._filter.update(track_id, placement, nanoseconds(header.stamp))
-        # The target's frame is not turned against its parent, so the velocity holds in both.
-        odometry = Odometry(header=header, child_frame_id=self._tracked_frame or header.frame_id)
+        # The twist's frame is at the target and not turned, so the velocity holds in both.
+        odometry = Odometry(header=header, child_frame_id=f"{header.frame_id}_at_target")
         odometry.pose.pose.position = xyz(Point, self._filter.state[:3])
         odometry.twist.twist.linear = xyz(Vector3, self._filter.state[3:])
         for part, block in ((odometry.pose, slice(3)), (odometry.twist, slice(3, 6))):

@@ -92,7 +92,8 @@ class Requests:
 
     def _on_click(self, zoom: Callable[[], float], message: Any) -> None:
         point = getattr(message, "point", message)
-        action = partial(self._session.start_at, point.x / zoom(), point.y / zoom())
+        stamp = nanoseconds(message.header.stamp) if hasattr(message, "header") else 0
+        action = partial(self._session.start_at, point.x / zoom(), point.y / zoom(), stamp)
         self._node.get_logger().info(self._attempt("a click", "selected", action)[1])
 
     def _on_polygon(self, message: Any) -> None:

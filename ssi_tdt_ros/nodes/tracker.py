@@ -3,10 +3,11 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from rcl_interfaces.msg import ParameterDescriptor
-from sensor_msgs.msg import CameraInfo
+from sensor_msgs.msg import CameraInfo, LaserScan
 from vision_msgs.msg import Detection2DArray
 
 from ssi_tdt_ros.camera.detections import rows_of
@@ -19,11 +20,11 @@ from ssi_tdt_ros.nodes.outputs import Outputs
 from ssi_tdt_ros.nodes.parameters import Parameters, check_given
 from ssi_tdt_ros.nodes.requests import Requests
 from ssi_tdt_ros.nodes.subscriptions import MatchedSubscription, image_source, steady_timer
-from ssi_tdt_ros.nodes.transforms import listen
+from ssi_tdt_ros.nodes.transforms import Listener
 from ssi_tdt_ros.nodes.views import Views
 from ssi_tdt_ros.runtime.health import Camera, Health, Level
 from ssi_tdt_ros.runtime.options import TrackerOptions
-from ssi_tdt_ros.runtime.placing import Placer
+from ssi_tdt_ros.runtime.sensing import Sensing
 from ssi_tdt_ros.runtime.session import Answer, Session
 from ssi_tdt_ros.tracking import Box, Settings
 from ssi_tdt_ros.tracking.estimate import box_in
@@ -45,16 +46,16 @@ class TrackerNode:
             if self._initial_box:
                 raise InputError("both recall and initial_box are set; give one of them")
             self._session.recall(options.recall)
-        self._placer = Placer(node.resolve_topic_name("image"))
+        self._sensing = Sensing(node.resolve_topic_name("image"))
+        self._placer = self._sensing.placer
         self._health, self._diagnostics = Health(time.monotonic()), Diagnostics(node)
         self._outputs, self._views = Outputs(node, options.tracked_frame), Views(node)
         self._requests = Requests(node, self._session, self._views, self._complain)
         self._inputs: list[MatchedSubscription] = []  # the images last; none unless active
         self._last_watch, self._range_problem = self._ros_now(), ""
-        self._last_pixels: Any = None
-        self._take_transforms = (
-            listen(node, self._placer.transforms) if options.target_frame else lambda: None
-        )
+        self._listener = Listener(node, self._placer.transforms)
+        if options.target_frame or options.target_height:
+            self._listener.hear_moving()
         steady_timer(node, WATCH_SECONDS, self._watch)
         steady_timer(node, DIAGNOSE_SECONDS, self._diagnose)
         self._lifecycle = Lifecycle(node, self._switch, self._session.clear)
@@ -90,6 +91,7 @@ class TrackerNode:
         add = self._inputs.append  # one by one, so that those before a failure can be closed
         add(MatchedSubscription(node, CameraInfo, info, self._on_info))
         add(MatchedSubscription(node, *depth, self._on_depth, reliability))
+        add(MatchedSubscription(node, LaserScan, node.resolve_topic_name("scan"), self._on_scan))
         add(MatchedSubscription(node, *detections, self._on_detections, depth=DETECTIONS_QUEUED))
         add(MatchedSubscription(node, *images, self._on_image, reliability))
         node.get_logger().info(f"listening on {images[1]}")
@@ -100,6 +102,10 @@ class TrackerNode:
 
     def _on_depth(self, message: Any) -> None:
         self._placer.locator.add_depth(message, time.monotonic())
+
+    def _on_scan(self, scan: Any) -> None:
+        self._placer.scan = scan
+        self._listener.hear_moving()
 
     def _on_detections(self, message: Any) -> None:
         try:
@@ -123,11 +129,13 @@ class TrackerNode:
             return
         if initial is not None:
             answer = self._start_initial(initial)
-        is_repeated, self._last_pixels = message.data == self._last_pixels, message.data
-        self._outputs.publish_repeated(is_repeated)
+        self._sensing.see(message, answer, depth)
+        self._outputs.publish_repeated(self._sensing.is_repeated)
+        samples = partial(self._sensing.depth_samples, answer.size, options)
+        self._outputs.publish_depth(message.header, samples)
         self._publish(answer)
         stamp = nanoseconds(message.header.stamp)
-        self._health.picture(is_repeated, arrival)
+        self._health.picture(self._sensing.is_repeated, arrival)
         self._health.frame(stamp, arrival, time.monotonic(), self._ros_now(), number)
         self._outputs.publish_people(message.header, self._session.people)
         self._views.publish_pictures(message, answer, options)
@@ -141,12 +149,8 @@ class TrackerNode:
         return self._session.answer()
 
     def _publish(self, answer: Answer) -> None:
-        options = self._options.value
-        self._take_transforms()
-        placements = {
-            each.id: self._placer.place(each.estimate, answer.header, answer.size, options)
-            for each in answer.targets
-        }
+        self._listener.take_waiting()
+        placements = self._sensing.placements(answer, self._options.value)
         self._outputs.publish(answer, placements)
         self._views.publish_markers(answer, placements)
         chosen = placements[answer.selected.id] if answer.selected else None

@@ -45,7 +45,7 @@ class Bystanders:
         return self._people(frame)
 
     def _is_served(self, frame: Past) -> bool:
-        return frame.stamp - self._detected[0] < DETECTIONS_SERVE
+        return abs(frame.stamp - self._detected[0]) < DETECTIONS_SERVE
 
     def _people(self, frame: Past) -> Array:
         if self._networks is None:

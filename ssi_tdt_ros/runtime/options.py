@@ -31,7 +31,17 @@ class LifecycleOptions(Validated):
 
 
 @dataclass(frozen=True)
-class TrackerOptions(LifecycleOptions, CameraOptions):
+class MountOptions(Validated):
+    base_frame: str = setting("base_link", "the robot's frame: x forward, z up")
+    camera_axes: str = setting(
+        "auto",
+        "of the images' frame: optical looks along z, body along x; auto goes by TF",
+        choices=("auto", "optical", "body"),
+    )
+
+
+@dataclass(frozen=True)
+class TrackerOptions(MountOptions, LifecycleOptions, CameraOptions):
     depth_transport: str = setting(
         "raw",
         "other than raw, the subtopic of depth to read",
@@ -57,7 +67,9 @@ class TrackerOptions(LifecycleOptions, CameraOptions):
         between=(0, 100),
     )
     max_depth_age: float = setting(
-        MAX_DEPTH_AGE, "seconds that depth may be older or newer than the image", between=(0, 10)
+        MAX_DEPTH_AGE,
+        "seconds that depth may be older or newer than the image",
+        between=(0, 10),
     )
     image_geometry: str = setting(
         "auto",
@@ -77,7 +89,7 @@ class TrackerOptions(LifecycleOptions, CameraOptions):
 
 
 @dataclass(frozen=True)
-class FollowerOptions(LifecycleOptions):
+class FollowerOptions(MountOptions, LifecycleOptions):
     distance: float = setting(
         1.5, "metres over the ground from the base to the target", between=(0.2, 50)
     )
@@ -96,7 +108,15 @@ class FollowerOptions(LifecycleOptions):
         choices=("auto", "true", "false"),
         read_only=True,
     )
-    base_frame: str = setting("base_link", "the frame to steer in, and of a TwistStamped")
+    footprint_radius: float = setting(
+        0.22, "metres from the base's centre to its farthest edge", between=(0, 5)
+    )
+    clearance: float = setting(0.2, "metres to keep from anything, beyond that", between=(0, 5))
+    reverse_blind: bool = setting(False, "back away even where no scan covers the rear")
+    pursue_seconds: float = setting(
+        15.0, "for which to go on to where the target was last seen; 0 never", between=(0, 60)
+    )
+    wait_for_goal: bool = setting(False, "move only during a goal of ~/follow", read_only=True)
 
 
 @dataclass(frozen=True)

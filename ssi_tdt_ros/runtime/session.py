@@ -1,6 +1,7 @@
 """The targets' lives in the node, from init to their ends, without ROS."""
 
 import logging
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -15,10 +16,11 @@ from ssi_tdt_ros.interface.messages import Target
 from ssi_tdt_ros.interface.pointing import box_around, detection_at
 from ssi_tdt_ros.runtime.bystanders import Bystanders
 from ssi_tdt_ros.runtime.history import MessageHistory, picture_of
-from ssi_tdt_ros.tracking import Estimate, Settings, State, Tracker
+from ssi_tdt_ros.tracking import Box, Estimate, Settings, State, Tracker
 from ssi_tdt_ros.tracking.estimate import Reason
 from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.group import on_same_thing, update_together
+from ssi_tdt_ros.tracking.history import MAX_FRAMES
 from ssi_tdt_ros.tracking.lost_time import MAX_COUNTED_STEP, LostTime
 from ssi_tdt_ros.tracking.tracker import NO_PERSON
 
@@ -63,6 +65,7 @@ class Session:
         self._is_silent = False
         self._depth: Array | None = None  # of the newest frame
         self._bystanders = Bystanders(settings)
+        self._boxes: deque[tuple[float, dict[int, Box]]] = deque(maxlen=MAX_FRAMES)
 
     @property
     def is_idle(self) -> bool:
@@ -100,15 +103,19 @@ class Session:
             return self.start(box, label, stamp, image)
         return self._follow(box, label, stamp, image, replacing=0)
 
-    def start_at(self, x: float, y: float) -> int:
-        """On what is at this point of the newest frame; a target that is there is selected."""
-        (newest,) = self._history.since(self._history.seconds_of(0))
-        for each in self.answer().targets:
-            if each.is_tracking and detection_at(np.array([each.estimate.box]), x, y):
-                self.select(each.id)
-                return each.id
-        box = self._bystanders.at(newest, x, y)
-        number = self.start(box or box_around(newest.load(), x, y))
+    def start_at(self, x: float, y: float, stamp: int = 0) -> int:
+        """On what is at this point of that frame; a target that was there is selected."""
+        history = self._history
+        if stamp and history.seconds_of(stamp) > history.seconds_of(0):  # the time of the click
+            stamp = 0
+        frame = history.since(history.seconds_of(stamp))[0]
+        then = min(self._boxes, key=lambda each: abs(each[0] - frame.stamp))[1]
+        for number, known in (then if stamp else self._tracked_boxes()).items():
+            if number in self._followed and detection_at(np.array([known]), x, y):
+                self.select(number)
+                return number
+        box = self._bystanders.at(frame, x, y)
+        number = self.start(box or box_around(frame.load(), x, y), stamp=stamp)
         self._followed[number].is_whole = box is not None
         return number
 
@@ -206,6 +213,7 @@ class Session:
         self._count_lost(before, seconds - self._last_seconds, lost_timeout)
         self._last_seconds, self._seconds_silent = seconds, 0.0
         self._last, self._depth = Answer(message.header, size), depth
+        self._boxes.append((seconds, self._tracked_boxes()))
         return replace(self.answer(), picture=picture)
 
     def answer(self) -> Answer:
@@ -283,6 +291,10 @@ class Session:
         elif not followed.is_whole:  # its height is not the target's
             estimate = replace(estimate, partly_hidden=True)
         return Target(number, followed.label, estimate)
+
+    def _tracked_boxes(self) -> dict[int, Box]:
+        targets = map(self._target, self._followed)
+        return {each.id: each.estimate.box for each in targets if each.is_tracking}
 
     def _check_camera(self) -> None:
         if self._is_silent:

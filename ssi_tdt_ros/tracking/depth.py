@@ -209,9 +209,26 @@ def _readings(picture: Picture, pose: Pose) -> Array | None:
 
 
 def depth_in(picture: Picture, pose: Pose) -> float | None:
-    """Of the nearest surface that fills much of a box."""
+    """Of the nearest surface that fills much of a box, unless that shows between its parts."""
     if (metres := _readings(picture, pose)) is None:
         return None
+    if (middle := _nearest_surface(metres)) is None:
+        return None
+    wide = picture.metres(pose, 2, INNER_SHARE, (POINTS, 2 * POINTS))
+    left, inside, right = np.split(wide, [POINTS // 2, -POINTS // 2], axis=1)
+    # What goes on at both sides of the box is the wall behind, if anything stands before it.
+    farther = middle * (1 + SURFACE_THICKNESS)
+    is_ground = all((each < farther).sum() >= (each > farther).sum() for each in (left, right))
+    # Something in front of the target, such as a rail, reaches beyond the box.
+    nearer = middle * (1 - 2 * SURFACE_THICKNESS)
+    is_nearer = inside < nearer
+    is_nearer &= ~(np.fmin(wide[:, :1], wide[:, -1:]) < nearer)
+    if is_ground and is_nearer.mean() > MIN_SURFACE / 2:
+        return _nearest_surface(inside[is_nearer])
+    return middle
+
+
+def _nearest_surface(metres: Array) -> float | None:
     readings = np.sort(metres)
     ends = np.searchsorted(readings, readings * (1 + SURFACE_THICKNESS), side="right")
     support = ends - np.arange(len(readings))

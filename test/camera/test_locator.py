@@ -137,3 +137,9 @@ def test_distortion(model):
     depth = raw(np.full((480, 640), 3000, np.uint16), "16UC1", EPOCH)
     point = locate(depth, (x - 9, y - 9, 18, 18), info(d, model)).point
     assert point == pytest.approx((1.8, 0.9, 3), abs=1e-3)
+
+
+def test_the_wall_between_someones_legs_is_not_their_depth():
+    depth = np.full((480, 640), 2500, np.uint16)
+    depth[140:340, 400:414] = depth[140:340, 466:480] = 800
+    assert locate(raw(depth, "16UC1", EPOCH)).point[2] == pytest.approx(0.8)

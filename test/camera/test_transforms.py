@@ -6,16 +6,17 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from helpers import EPOCH, header
+from ssi_tdt_ros.camera.mount import mount_of
 from ssi_tdt_ros.camera.transforms import Transforms, UnconnectedError
 from ssi_tdt_ros.errors import InputError
-from ssi_tdt_ros.runtime.aiming import aim_at
 from ssi_tdt_ros.runtime.placing import is_named_rectified
 
 SECOND = 10**9
 
 
 def add(transforms, parent, child, place, yaw=0.0, stamp=None, sign=1):
-    quaternion = sign * Rotation.from_euler("z", yaw).as_quat()
+    turn = yaw if isinstance(yaw, Rotation) else Rotation.from_euler("z", yaw)
+    quaternion = sign * turn.as_quat()
     transform = Fields(
         translation=Fields(**dict(zip("xyz", place, strict=True))),
         rotation=Fields(**dict(zip("xyzw", quaternion, strict=True))),
@@ -55,17 +56,38 @@ def test_what_is_unknown_stale_unsound_or_circular_gives_no_wrong_place(robot):
 
 
 def test_a_bag_that_starts_again_replaces_the_old_transforms(robot):
-    add(robot, "odom", "base", (7, 0, 0), 0, EPOCH - 60 * SECOND)
+    for step in range(3):
+        add(robot, "odom", "base", (7, 0, 0), 0, EPOCH - 60 * SECOND + step)
     assert robot.lookup("odom", "base", 0)[0, 3] == 7
 
 
-def test_a_camera_frame_that_is_not_optical_is_read_as_a_body(robot):
-    track = Fields(header=header(EPOCH), bearing=0.0, range=2.0, x=0, y=40, width=9, height=20)
-    track.image_width = track.image_height = 100
-    aim = aim_at(track, None, robot, "base")
-    assert (aim.bearing, aim.distance, "no optical frame" in aim.note) == (0, 3, True)
-    track.header = header(EPOCH + 9 * SECOND)
-    assert "older" in aim_at(track, None, robot, "odom").problem
+def test_one_late_sample_or_a_long_quaternion_changes_nothing(robot):
+    add(robot, "odom", "base", (7, 0, 0), 0, EPOCH - 2 * SECOND)
+    add(robot, "base", "camera", (9, 9, 9), sign=1.7)
+    assert robot.lookup("odom", "camera", EPOCH + SECOND)[:3, 3] == pytest.approx((2, 1, 1))
+
+
+def mounted(axes, angles, setting="auto", name="camera"):
+    transforms = Transforms()
+    add(transforms, "base", name, (0, 0, 1), Rotation.from_euler(axes, angles, degrees=True))
+    return mount_of(transforms, "base", name, 0, setting)
+
+
+@pytest.mark.parametrize(
+    ("axes", "angles", "is_body"),
+    [("x", 0, True), ("x", 180, True), ("x", 90, True), ("y", 50, True), ("z", 90, True),
+     ("ZY", (180, 20), True), ("ZX", (-90, -90), False), ("ZX", (-90, -40), False),
+     ("ZX", (90, -110), False), ("ZXZ", (-90, -90, 180), False), ("ZXZ", (-90, -90, 90), False)],
+)  # fmt: skip
+def test_a_frames_axes_are_read_as_the_more_usual_mount(axes, angles, is_body):
+    assert mounted(axes, angles).is_body == is_body
+
+
+def test_axes_that_are_in_doubt_are_refused_unless_the_name_or_the_user_tells():
+    with pytest.raises(InputError, match="set camera_axes"):
+        mounted("x", -90)
+    assert mounted("x", -90, "body").to_base[:3, 2] == pytest.approx((1, 0, 0))
+    assert mounted("x", -90, name="eye_optical").to_base[:3, 2] == pytest.approx((0, 1, 0))
 
 
 @pytest.mark.parametrize(

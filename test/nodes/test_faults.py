@@ -68,7 +68,9 @@ def test_a_frame_that_fails_after_it_was_answered_ends_nothing(rig):
 def test_a_follower_that_fails_stops_and_then_goes_on(rig):
     commands = rig.listen(Twist, "cmd_vel")
     tracker = rig.node.create_publisher(Track, "tracker/track", 1)
-    start_with_fault(rig, "runtime.steering:Steering._speed", "given[0]._track.id == 2", "follower")
+    start_with_fault(
+        rig, "runtime.following.steering:Steering._speed", "given[0]._track.id == 2", "follower"
+    )
 
     def speed_after(track_id):
         track = Track(state=Track.TRACKING, id=track_id, bearing=0.0, range=4.0)

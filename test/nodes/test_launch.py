@@ -21,6 +21,7 @@ from helpers import box_text, clip
 from rig import RgbdCamera
 from ssi_tdt_ros.nodes.outputs import MESSAGES
 from ssi_tdt_ros.recordings.results import read_results
+from ssi_tdt_ros.scenes.painting import with_noise
 
 IMAGES, LABELS = clip("walk", 24)
 DOCS = Path(__file__).parents[2] / "docs"
@@ -110,7 +111,7 @@ def test_the_realsense_recipe_drives_at_the_speed_in_params_file(rig, tmp_path):
     launch(rig, name, **arguments, params_file=file, initial_box=box_text(LABELS[0]))
     rig.until(
         lambda: (
-            camera.show(IMAGES[0] ^ np.uint8(rig.count % 2))
+            camera.show(with_noise(IMAGES[0], np.random.default_rng(rig.count)))
             and sum(each.linear.x > 0.08 for each in commands) > 30
         )
     )
@@ -162,3 +163,14 @@ def test_the_include_snippet_serves_two_cameras(rig, tmp_path):
         rig.tracks = rig.listen(Track, f"{side}/tracker/track")
         rig.new_camera(topic=f"{side}/camera/image_raw")
         assert rig.show(IMAGES[0]).state == state
+
+
+def test_tf_the_scan_and_odometry_can_be_remapped(rig):
+    launch(rig, "follow", tf="tf", tf_static="tf_static", scan="lidar", odom="wheels")
+
+    def listeners(topic):
+        found = rig.node.get_subscriptions_info_by_topic(f"{rig.namespace}/{topic}")
+        return {each.node_name for each in found}
+
+    rig.until(lambda: listeners("tf_static") == listeners("lidar") == {"tracker", "follower"})
+    rig.until(lambda: listeners("tf") == listeners("wheels") == {"follower"})

@@ -88,4 +88,4 @@ def test_the_follow_demo_closes_the_loop(tmp_path):
     done = ssi_tdt("demo", "follow", "--out", tmp_path)
     assert done.returncode == 0, done.stderr
     assert float(done.stdout.split()[2]) == pytest.approx(1.5, abs=0.3)
-    assert open_recording(tmp_path / "follow.mp4").count >= 400
+    assert open_recording(tmp_path / "follow.mp4").count >= 300

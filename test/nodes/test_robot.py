@@ -76,6 +76,12 @@ def test_pose_odometry_frame_and_markers_in_odom_at_the_images_stamp(rig):
         assert header.frame_id == "odom"
         assert (place.x, place.y, place.z) == pytest.approx(expected, abs=0.035)
     assert poses[-1].pose.position.x == pytest.approx(expected[0], abs=0.002)
+    assert motions[-1].child_frame_id not in ("", "odom")
+    turn = ours()[-1].transform.rotation
+    heading = math.atan2(expected[1], 3)
+    assert (turn.x, turn.y, turn.z / turn.w) == pytest.approx(
+        (0, 0, math.tan(heading / 2)), abs=0.01
+    )
     assert motions[-1].twist.twist.linear.x == pytest.approx(0.6, abs=0.05)
     assert 0 < motions[-1].pose.covariance[7] < motions[-1].pose.covariance[0] < 0.01
 

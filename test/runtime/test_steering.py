@@ -5,14 +5,17 @@ import numpy as np
 import pytest
 
 from helpers import EPOCH, header
+from ssi_tdt_ros.camera.scans import Beams
+from ssi_tdt_ros.runtime.following.steering import Steering
 from ssi_tdt_ros.runtime.options import FollowerOptions
-from ssi_tdt_ros.runtime.steering import Steering
 from ssi_tdt_ros.tracking import State
 
 OPTIONS = FollowerOptions()
 
 
-def tell(steering, seconds, delay=0.0, state=State.TRACKING, bearing=0.3, distance=5.0):
+def tell(
+    steering, seconds, delay=0.0, state=State.TRACKING, bearing=0.3, distance=5.0, options=OPTIONS
+):
     now = EPOCH + round(seconds * 1e9)
     track = SimpleNamespace(
         header=header(now - round(delay * 1e9)),
@@ -25,7 +28,7 @@ def tell(steering, seconds, delay=0.0, state=State.TRACKING, bearing=0.3, distan
         image_width=100,
     )
     steering.receive(track, seconds)
-    return steering.command(OPTIONS, seconds, now)
+    return steering.command(options, seconds, now)
 
 
 @pytest.fixture
@@ -70,9 +73,29 @@ def test_a_repeated_picture_stops_it_only_while_it_commands_motion():
 
 
 def test_a_near_target_behind_the_base_is_not_backed_into():
-    steering = Steering()
-    assert [tell(steering, i / 20, bearing=2.5, distance=0.8) for i in range(20)][-1] == (0, 1)
+    steering, given = Steering(), {"options": FollowerOptions(reverse_blind=True), "distance": 0.8}
+    assert [tell(steering, i / 20, bearing=2.5, **given) for i in range(20)][-1] == (0, 1)
 
 
 def test_never_forwards_inside_the_set_distance(driving):
     assert tell(driving, 2.0, distance=1.4).speed <= 0
+
+
+def backs_away(beams=None, options=OPTIONS):
+    steering, rng = Steering(), np.random.default_rng(0)
+    for index in range(20):
+        if beams is not None:
+            ways, metres = beams
+            ends = ways * (metres + rng.normal(0, 0.003, len(ways)))
+            steering.surroundings.see_scan(Beams(ways, ends, True), index / 20, options)
+        command = tell(steering, index / 20, bearing=0.0, distance=0.9, options=options)
+    return command.speed < 0
+
+
+def test_it_backs_away_only_into_room_that_a_scan_shows():
+    around, front = (np.exp(1j * np.linspace(-half, half, 200)) for half in (math.pi, 2.0))
+    assert backs_away((around, 3.0))
+    assert not backs_away((around, np.where(around.real < 0, 0.4, 3.0)))
+    assert not backs_away((front, 3.0))
+    assert not backs_away()
+    assert backs_away(options=FollowerOptions(reverse_blind=True))

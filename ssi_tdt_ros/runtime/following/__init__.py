@@ -1,0 +1,1 @@
+"""The follower, without ROS. Places on the ground are complex: x ahead, and y to the left."""

@@ -1,0 +1,116 @@
+"""What is in the robot's way, by depth and a scan; and whether those two can be believed."""
+
+import cmath
+import math
+from collections import deque
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.camera.mount import Mount
+from ssi_tdt_ros.camera.scans import Beams
+from ssi_tdt_ros.runtime.following.odometer import Odometer
+from ssi_tdt_ros.runtime.following.uprights import Frame, Uprights
+from ssi_tdt_ros.runtime.options import FollowerOptions
+
+SLOWEST = 0.2  # seconds between two readings
+FORGOTTEN_AFTER = 3.0  # seconds without depth or odometry: someone else may have driven
+NOISE = 0.04  # metres on top of the clearance: of a reading, and of the steering
+LEAST_REACH = 2.5  # metres
+FROZEN_AFTER = 0.15  # metres of travel with the same readings
+READINGS_KEPT = 8
+REAR, WIDEST_GAP = math.radians(60), math.radians(12)  # each side; between beams
+SWERVES = np.radians([0, 5, -5, 10, -10, 16, -16, 23, -23, 31, -31, 40, -40, 52, -52])
+SWERVE_COST = 0.3  # metres of room that a radian must gain
+ENOUGH_ROOM = 0.8  # metres
+
+
+@dataclass
+class _Source:
+    taken: float = math.nan  # when its newest reading was; NaN if there never was one
+    fault: str = ""
+    _readings: deque[int] = field(default_factory=lambda: deque(maxlen=READINGS_KEPT))
+    _travel: float = 0.0  # at its last change
+
+    def is_news(self, readings: Array, taken: float, travel: float) -> bool:
+        self.taken, self.fault, key = taken, "", hash(readings.tobytes())
+        if is_news := key not in self._readings:
+            self._readings.append(key)
+            self._travel = travel
+        elif travel - self._travel > FROZEN_AFTER:
+            self.fault = "repeats itself while the robot moves: it is frozen"
+        return is_news
+
+
+class Surroundings:
+    def __init__(self, odometer: Odometer) -> None:
+        self._odometer, self._uprights = odometer, Uprights()
+        self._sources = {"depth": _Source(), "the scan": _Source()}
+        self._hits: Array = np.zeros(0, complex)
+        self.sees_behind = False
+        self.target = complex(math.nan)  # where it was last seen
+
+    @property
+    def is_blind(self) -> bool:
+        return all(math.isnan(each.taken) for each in self._sources.values())
+
+    def see_depth(
+        self, samples: Array, mount: Mount, taken: float, options: FollowerOptions
+    ) -> None:
+        """The tracker holds it against the picture, so here only odometry is a witness."""
+        if (
+            taken - self._sources["depth"].taken > FORGOTTEN_AFTER
+            and not self._odometer.is_measured
+        ):
+            self._uprights = Uprights()
+        self._sources["depth"].is_news(samples, taken, self._odometer.measured_travel)
+        reach = LEAST_REACH + options.footprint_radius + options.max_speed**2
+        self._uprights.see(
+            samples, mount, Frame(taken, self._odometer.at(taken), self.target, reach)
+        )
+
+    def see_scan(self, beams: Beams, taken: float, options: FollowerOptions) -> None:
+        if not self._sources["the scan"].is_news(beams.ends, taken, self._odometer.travel):
+            return
+        is_own = np.abs(beams.ends) < options.footprint_radius  # the robot's own posts
+        self._hits = self._odometer.at(taken).outward(beams.ends[np.isfinite(beams.ends) & ~is_own])
+        angles = np.angle(-beams.directions[~is_own])
+        rear = np.sort(np.r_[-REAR, angles[np.abs(angles) < REAR], REAR])
+        self.sees_behind = bool(np.diff(rear).max() < WIDEST_GAP)
+
+    def refuse(self, name: str, cause: str, steady: float) -> None:
+        self._sources[name].taken, self._sources[name].fault = steady, f"cannot be used: {cause}"
+
+    def problem(self, steady: float, timeout: float) -> str:
+        """A source that has once been there is relied on."""
+        for name, each in self._sources.items():
+            if each.fault or abs(steady - each.taken) > timeout + SLOWEST:
+                return f"{name} {each.fault or 'has stopped, is late or is frozen'}"
+        return ""
+
+    def around(self) -> Array:
+        """From the base."""
+        return self._odometer.place.inward(np.concatenate([self._hits, self._uprights.points]))
+
+
+def room(points: Array, bearing: float, options: FollowerOptions) -> float:
+    """Metres that the base can go that way, before its clearance reaches one of these."""
+    radius, turned = (
+        options.footprint_radius + options.clearance + NOISE,
+        points / cmath.rect(1, bearing),
+    )
+    met = turned[(turned.real > 0) & (np.abs(turned.imag) < radius)]
+    return float((met.real - np.sqrt(radius**2 - met.imag**2)).min(initial=np.inf))
+
+
+def free_bearing(points: Array, bearing: float, needed: float, options: FollowerOptions) -> float:
+    """The nearest to this one with room, which centres the robot in a door. It is no planner."""
+    needed = min(needed, ENOUGH_ROOM)
+    if room(points, bearing, options) >= needed:
+        return bearing
+
+    def merit(swerve: float) -> float:
+        return min(room(points, bearing + swerve, options), needed) - SWERVE_COST * abs(swerve)
+
+    return bearing + float(max(SWERVES.tolist(), key=merit))
