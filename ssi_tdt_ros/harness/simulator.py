@@ -6,7 +6,6 @@ from typing import Any
 
 from geometry_msgs.msg import Twist
 from nav_msgs.msg import Odometry
-from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import CameraInfo, Image, LaserScan
 from tf2_msgs.msg import TFMessage
 
@@ -17,7 +16,7 @@ from ssi_tdt_ros.interface.messages import estimate_of
 from ssi_tdt_ros.msg import Track
 from ssi_tdt_ros.nodes.client import InitClient, spin_for, spin_until
 from ssi_tdt_ros.nodes.outputs import image_message, message_type
-from ssi_tdt_ros.nodes.transforms import DISCOVERY
+from ssi_tdt_ros.nodes.transforms import DISCOVERY, LATCHED
 from ssi_tdt_ros.runtime.following.steering import Command
 from ssi_tdt_ros.scenes.building.world import FRAME_SECONDS, TARGET, View, World
 from ssi_tdt_ros.tracking import Estimate
@@ -36,8 +35,7 @@ class Simulator:
             topic: node.create_publisher(kind, topic, 1) for topic, kind in _KINDS.items()
         }
         self._info = node.create_publisher(CameraInfo, "camera_info", 1)
-        latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        node.create_publisher(TFMessage, "/tf_static", latched).publish(self._drivers.mounts())
+        node.create_publisher(TFMessage, "/tf_static", LATCHED).publish(self._drivers.mounts())
         self._init = InitClient(node, executor, "tracker")
         node.create_subscription(Twist, "cmd_vel", self._on_command, 1)
         node.create_subscription(Track, "tracker/track", self._on_track, 1)

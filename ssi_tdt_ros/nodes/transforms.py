@@ -9,6 +9,7 @@ from tf2_msgs.msg import TFMessage
 from ssi_tdt_ros.camera.transforms import Transforms
 
 _DEPTH = 100
+LATCHED = QoSProfile(depth=_DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 DISCOVERY, LATEST = 1.5, 10.0  # seconds: to find the publishers; for those found to deliver
 
 
@@ -17,8 +18,7 @@ class Listener:
         """/tf can be busy, so it is heard only from `hear_moving` on."""
         self._node, self._transforms = node, transforms
         self._began, self._static_messages = time.monotonic(), 0
-        latched = QoSProfile(depth=_DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        self._static = node.create_subscription(TFMessage, "/tf_static", self._on_static, latched)
+        self._static = node.create_subscription(TFMessage, "/tf_static", self._on_static, LATCHED)
         self._moving: Any = None
 
     @property
