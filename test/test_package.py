@@ -34,6 +34,7 @@ def test_rosdep_has_a_system_package_for_every_import_but_those_beside_ros():
                 names = [node.module] if hasattr(node, "module") else [n.name for n in node.names]
                 imported |= {name.partition(".")[0] for name in names}
     imported -= {*sys.stdlib_module_names - {"tkinter"}, *BESIDE_ROS, "ssi_tdt_ros", "cython"}
+    imported.remove("panda3d")  # only the simulated robot needs it, and ./run brings it
     assert "numpy" in imported
     assert not [n for n in imported if not {n, f"python3-{DEBIAN_NAMES.get(n, n)}"} & KEYS]
 
