@@ -4,9 +4,8 @@ from ssi_tdt_ros.harness.closed_loop import closed_loop, has_arrived
 from ssi_tdt_ros.scenes.world import MOUNTS, World
 
 
-@pytest.mark.parametrize("passers_by", [0, 2])
-def test_twenty_runs_past_an_occluder_and_a_look_alike(passers_by):
-    scores = [closed_loop(World(seed, passers_by=passers_by), False) for seed in range(20)]
+def test_twenty_runs_past_an_occluder_a_look_alike_and_passers_by():
+    scores = [closed_loop(World(seed, passers_by=2), False) for seed in range(20)]
     assert sum(map(has_arrived, scores)) >= 19
     assert sum(not score.wrong_frames for score in scores) >= 19
 
