@@ -126,7 +126,8 @@ def test_a_turning_target():
     run = track([cv2.warpAffine(IMAGES[0], turn, (480, 270)) for turn in turns], LABELS[:1] * 60)
     assert run.tracking.all()
     assert run.centre_errors.max() < 8
-    assert run.boxes[-1, 2] > run.boxes[-1, 3]
+    assert run.boxes[-1, 2] > 1.4 * w
+    assert run.boxes[-1, 3] < 0.8 * h
 
 
 @pytest.mark.parametrize("box", [(0, 0, 480, 270), (-16, 100, 32, 80)])
