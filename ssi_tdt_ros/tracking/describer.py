@@ -32,6 +32,7 @@ NOISE = 0.04  # of a distance
 BEHIND_BELOW = 0.7  # of the candidate's height: a smaller track covers nothing
 CUT_OFF = 0.8  # with less of it in view, its fit to the mean sample says nothing
 LEAVING = 0.25  # the share of the box outside the frame
+NEAR = 0.8  # of the frame's height
 LATELY, BRIEFLY = 0.5, 0.3  # seconds
 OUT_OF_SIGHT = 0.6, 0.15  # scores: not at all, and wholly
 FIRST_UNSTEADY = 0.1
@@ -149,7 +150,7 @@ class Describer:
             shrunk=seen.shrunk * keeps_leap,
             broken=seen.broken * (not decision.is_sure),
             hopped=seen.hopped * (not decision.is_sure),
-            exited=ramp(seen.outside, 0, LEAVING) if is_tracking else seen.exited,
+            exited=ramp(_leaving(chosen, seen), 0, LEAVING) if is_tracking else seen.exited,
             returned=_blended(
                 seen.returned,
                 not is_tracking,
@@ -256,6 +257,14 @@ class Describer:
             "closer": max(view_distance - self._competitor_distance + 2 * TIE, 0.0),
             "crowding": self.neighbours.crowding,
         }
+
+
+def _leaving(chosen: Candidate, seen: Evidence) -> float:
+    """A target that is near is cut above and below, and can leave only by a side."""
+    picture, pose = chosen.window.picture, Pose.of(chosen.pose.box)
+    if pose.h < NEAR * picture.size[1]:
+        return seen.outside
+    return 1 - picture.share_inside(Pose(pose.x, picture.size[1] / 2, pose.w, 1).box)
 
 
 def _blended(mean: Value, new: Value, rate: float) -> Value:
