@@ -42,7 +42,6 @@ def follower(context):
 def generate_launch_description():
     actions = [
         DeclareLaunchArgument("cmd_vel", default_value="cmd_vel", description="the base's topic"),
-        DeclareLaunchArgument("odom", default_value="", description="the base's odometry topic"),
         DeclareLaunchArgument(
             "follower_params_file",
             default_value="",

@@ -53,8 +53,8 @@ def replay(context):
                 ("initial_box", given["box"]),
                 ("image_transport", "raw"),  # whatever the robot's parameter file says
                 ("depth_transport", "raw"),
-                *((topic, "") for topic in ("detections", "depth", "scan")),
-                ("camera_info", "replayed_camera_info"),
+                *((topic, "") for topic in ("detections", "depth")),
+                *((topic, f"replayed_{topic}") for topic in ("camera_info", "scan", "odom")),
             ],
         ),
         Node(

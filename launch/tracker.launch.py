@@ -15,6 +15,7 @@ ARGUMENTS = {
     "image": ("image", "the camera's image topic"),
     "depth": ("depth", "the depth topic, registered to the image"),
     "scan": ("", "a lidar's sensor_msgs/LaserScan topic"),
+    "odom": ("", "the base's nav_msgs/Odometry topic"),
     "tf": ("", "in place of /tf; tf puts it in the namespace"),
     "tf_static": ("", "in place of /tf_static"),
     "camera_info": ("", "the camera_info topic; by default the image topic's sibling"),
@@ -55,7 +56,7 @@ def tracker(context):
     own = {name: given[name] for name in TEXT_PARAMETERS if given[name]}
     if given["initial_box"]:
         own["initial_box"] = f"({given['initial_box']})"
-    topics = ("image", "depth", "camera_info", "detections", "scan", "/tf", "/tf_static")
+    topics = ("image", "depth", "camera_info", "detections", "scan", "odom", "/tf", "/tf_static")
     nodes = [node(given, "tracker", clock | own, topics)]
     if (name := given["handover"]).lower() not in ("", "false"):
         chosen = HANDOVERS.get(name.lower(), {"class_name": name})

@@ -26,7 +26,10 @@ from ssi_tdt_ros.recordings.frames import CutOffError, Frame, Recording
 from ssi_tdt_ros.recordings.outputs import check_outputs, finished, write_text
 from ssi_tdt_ros.recordings.results import ENDED, CsvWriter, Result
 from ssi_tdt_ros.recordings.sensors import Sensors
-from ssi_tdt_ros.runtime.placing import Placement, Placer
+from ssi_tdt_ros.runtime.options import TrackerOptions
+from ssi_tdt_ros.runtime.placing import Placement
+from ssi_tdt_ros.runtime.sensing import Sensing
+from ssi_tdt_ros.runtime.session import Answer
 from ssi_tdt_ros.tracking import Box, Tracker
 from ssi_tdt_ros.tracking.estimate import box_text, clipped_box
 from ssi_tdt_ros.tracking.frame.picture import Picture
@@ -66,8 +69,9 @@ def run(arguments: Namespace) -> None:
     frames, report = chain([first], frames), TrackReport(given.settings)
     if arguments.report:
         frames = report.hearing(frames, are_for_tracker=not witness)
-    count, cut_off, placer = 0, None, Placer(recording.topic)
-    sensors = Sensors(placer.locator, placer.transforms, given.options.max_depth_age)
+    count, cut_off, sensing = 0, None, Sensing(recording.topic)
+    placer, options = sensing.placer, given.options
+    sensors = Sensors(placer.locator, placer.transforms, options.max_depth_age, options.camera_axes)
     with closing(report):
         with ExitStack() as stack:
             sinks = _open_sinks(arguments, recording, stack)
@@ -77,7 +81,7 @@ def run(arguments: Namespace) -> None:
                 )
             answers = progress(track_frames(tracker, frames, box, sensors), total, "frame")
             try:
-                for each in _placed(answers, recording, placer, given):
+                for each in _placed(answers, recording, sensing, sensors, options):
                     count += 1
                     for sink in sinks:
                         sink(each)
@@ -110,10 +114,11 @@ def _start(arguments: Namespace, given: Given, tracker: Tracker, first: Frame) -
 def _placed(
     answers: Iterable[tuple[Frame, Picture | None, Result]],
     recording: Recording,
-    placer: Placer,
-    given: Given,
+    sensing: Sensing,
+    sensors: Sensors,
+    options: TrackerOptions,
 ) -> Iterator[Tracked]:
-    options, problem, has_pose = given.options, "", False
+    problem, has_pose = "", False
     is_wanted = "camera_info" in recording.roles or options.target_frame or options.target_height
     timeout = Timeout(0 if options.recall else options.lost_timeout)
     for frame, picture, answer in answers:
@@ -125,7 +130,11 @@ def _placed(
                 *(frame.index, options.lost_timeout),
             )
         if picture is not None and is_wanted:
-            placement = placer.place(result.estimate, _header(frame), picture.size, options)
+            target, sensing.placer.scan = Target(1, "", result.estimate), sensors.scan
+            seen = Answer(_header(frame), picture.size, (target,), target, picture)
+            if picture.depth is not None:
+                sensing.see_decoded(seen, picture.depth)
+            placement = sensing.placements(seen, options)[target.id]
             problem, has_pose = (
                 problem or placement.problem,
                 has_pose or placement.point is not None,

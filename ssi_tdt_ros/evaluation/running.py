@@ -6,12 +6,10 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
-from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any, Protocol, TypeVar
 
 from ssi_tdt_ros.arrays import Array
-from ssi_tdt_ros.camera.locator import Locator
 from ssi_tdt_ros.camera.messages import NANOSECONDS
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.one_core import use_one_core
@@ -41,10 +39,10 @@ class Running:
         self._last: Result | None = None
         self.has_answered = False  # the newest frame
 
-    def see(self, frame: Frame, depth: Callable[[], Array | None], omissions: Omissions) -> Result:
+    def see(self, frame: Frame, sensed: Callable[[], Picture], omissions: Omissions) -> Result:
         """Only a first frame that cannot be read is an error."""
         try:
-            self._last, self.has_answered = self._answer(frame, depth()), True
+            self._last, self.has_answered = self._answer(frame, sensed()), True
         except InputError as error:
             if self._last is None:
                 raise
@@ -64,12 +62,11 @@ class Running:
                 late = None if stamp is None else (frame.stamp - stamp) / NANOSECONDS
                 self._tracker.offer(rows, None if late is None else frame.seconds - late)
 
-    def _answer(self, frame: Frame, depth: Array | None) -> Result:
+    def _answer(self, frame: Frame, picture: Picture) -> Result:
         image: Any
         tracker = self._tracker
         if isinstance(tracker, Tracker):
-            image = frame.picture if depth is None else replace(frame.picture, depth=depth)
-            image = image.for_target(tracker.target_size) if self._last else image
+            image = picture.for_target(tracker.target_size) if self._last else picture
         else:
             image = frame.image
         began = time.perf_counter()
@@ -106,12 +103,13 @@ def track_frames(
     sensors: Sensors | None = None,
 ) -> Iterator[tuple[Frame, Picture | None, Result]]:
     """A frame that cannot be read has no picture. The first must have one."""
-    running, sensors = Running(tracker, box), sensors or Sensors(Locator())
+    running, sensors = Running(tracker, box), sensors or Sensors()
     with closing(Omissions()) as omissions:
         for frame in frames:
             sensors.take(frame)
-            result = running.see(frame, partial(sensors.depth, frame), omissions)
-            yield frame, frame.picture if running.has_answered else None, result
+            sensed = cache(partial(sensors.picture, frame))
+            result = running.see(frame, sensed, omissions)
+            yield frame, sensed() if running.has_answered else None, result
 
 
 def _start_worker() -> None:

@@ -9,8 +9,6 @@ from functools import cache, partial
 from itertools import product
 from pathlib import Path
 
-from ssi_tdt_ros.arrays import Array
-from ssi_tdt_ros.camera.locator import Locator
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.evaluation.highlights import Highlights
 from ssi_tdt_ros.evaluation.labels.truth import nearest_frames
@@ -27,6 +25,7 @@ from ssi_tdt_ros.recordings.frames import CutOffError, Frame, Omissions, Recordi
 from ssi_tdt_ros.recordings.results import NO_ANSWER, Result, read_results
 from ssi_tdt_ros.recordings.sensors import Sensors
 from ssi_tdt_ros.tracking import Estimate, Tracker
+from ssi_tdt_ros.tracking.frame.picture import Picture
 
 # Pixels by which each start moves the first box.
 SHIFTS = ((0, 0), (1, 1), (-1, 1), (-1, -1), (1, -1), (2, 0), (0, 2), (-2, 0), (0, -2))
@@ -68,16 +67,16 @@ class _Trials:
         self._highlights = Highlights(self._labels, plan.pictures)
         self._size = (0, 0)
 
-    def see(self, frame: Frame, depth: Callable[[], Array | None], omissions: Omissions) -> None:
+    def see(self, frame: Frame, sensed: Callable[[], Picture], omissions: Omissions) -> None:
         if self._last is not None and frame.index > self._last:
             self._trackers.clear()
         elif frame.index >= self._first and (frame.index - self._first) % self._plan.every == 0:
             known = (each.get(frame.index, NO_ANSWER) for each in self._earlier)
             answers = [Result(frame.index, frame.stamp, estimate) for estimate in known]
             if frame.index == self._first:
-                answers += self._start(frame, depth, omissions)
+                answers += self._start(frame, sensed, omissions)
             else:
-                answers += [each.see(frame, depth, omissions) for each in self._trackers]
+                answers += [each.see(frame, sensed, omissions) for each in self._trackers]
             answers = [end(frame, each) for end, each in zip(self._timeouts, answers, strict=True)]
             firsts: dict[str, Estimate] = {}
             for name, results, result in zip(self._names, self._results, answers, strict=True):
@@ -89,7 +88,7 @@ class _Trials:
                 tracker.offer(frame)
 
     def _start(
-        self, frame: Frame, depth: Callable[[], Array | None], omissions: Omissions
+        self, frame: Frame, sensed: Callable[[], Picture], omissions: Omissions
     ) -> Iterator[Result]:
         if self._plan.trackers or self._sequence.benchmark:
             self._size = frame.picture.size
@@ -97,12 +96,12 @@ class _Trials:
             box, tracker = self._box.copy(), new(start)
             box[:2] += SHIFTS[start * self._plan.shifted]
             try:
-                result = (running := Running(tracker, box)).see(frame, depth, omissions)
+                result = (running := Running(tracker, box)).see(frame, sensed, omissions)
             except InputError as error:
                 if isinstance(tracker, Tracker):
                     raise
                 _log.warning("%s: %s; it counts as lost throughout", self._sequence.name, error)
-                result = (running := Running(Refusal(), box)).see(frame, depth, omissions)
+                result = (running := Running(Refusal(), box)).see(frame, sensed, omissions)
             self._trackers.append(running)
             yield result
 
@@ -168,7 +167,7 @@ def _run_recording(
             outcomes[sequence] = str(error)
             return targets.pop(sequence, None) and None
 
-    stamps, is_cut_off, sensors = [], False, Sensors(Locator())
+    stamps, is_cut_off, sensors = [], False, Sensors()
     try:
         recording = sequences[0].open()
         for sequence in sequences:
@@ -178,9 +177,9 @@ def _run_recording(
             for frame in _frames(recording, plan, sequences[0]) if targets else ():
                 stamps.append(frame.stamp)
                 sensors.take(frame)
-                depth = cache(partial(sensors.depth, frame))
+                sensed = cache(partial(sensors.picture, frame))
                 for sequence, trials in list(targets.items()):
-                    attempt(sequence, trials.see, frame, depth, omissions)
+                    attempt(sequence, trials.see, frame, sensed, omissions)
     except CutOffError as error:
         if not stamps:
             return dict.fromkeys(sequences, str(error))

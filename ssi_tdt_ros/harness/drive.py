@@ -19,13 +19,16 @@ from ssi_tdt_ros.scenes.building.engine import SIZE
 from ssi_tdt_ros.scenes.building.puppets import HEIGHT
 from ssi_tdt_ros.scenes.building.world import TARGET, View, World
 from ssi_tdt_ros.tracking import Settings
+from ssi_tdt_ros.tracking.parts import Parts
 
 
 class Drive:
-    def __init__(self, world: World, fault: Fault | None = None) -> None:
+    def __init__(
+        self, world: World, fault: Fault | None = None, parts: Parts | None = None
+    ) -> None:
         self.world, self.judge, self.follower = world, Judge(), Follower()
         self._drivers = Drivers(world.robot, blank, _image, fault)
-        self._session, self._sensing = Session(Settings(), 0), Sensing("image")
+        self._session, self._sensing = Session(Settings(), 0, parts=parts), Sensing("image")
         self._tracking = TrackerOptions(target_height=HEIGHT * (world.robot.kit == "camera"))
         self._following, placer = FollowerOptions(), self._sensing.placer
         placer.locator.info, self.follower.transforms = self._drivers.info(), placer.transforms
@@ -50,6 +53,7 @@ class Drive:
 
     def _receive(self, topic: str, message: Any, view: View, now: Now) -> None:
         if topic == "odom":
+            self._sensing.egomotion.add(message)
             self.follower.on_odometry(message, self._following, now)
         elif topic == "scan":
             self._sensing.placer.scan = message
@@ -60,9 +64,8 @@ class Drive:
             self._tell(self._track(message, view, now), now)
 
     def _track(self, message: Any, view: View, now: Now) -> Answer:
-        options, locator = self._tracking, self._sensing.placer.locator
-        depth = locator.depth_for(message.header, SIZE, options.max_depth_age, now.steady)
-        answer = self._session.process(message, now.ros, options.lost_timeout, depth)
+        depth, move = self._sensing.beside(message, self._tracking, now.steady)
+        answer = self._session.process(message, now.ros, self._tracking.lost_timeout, depth, move)
         if self.answer is None:
             self._session.start(view.box_of(TARGET))
             answer = self._session.answer()

@@ -1,12 +1,13 @@
-"""A bag's depth, camera_info and TF, published before the image that they go with."""
+"""A bag's other sensors and TF, published before the image that they go with."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from nav_msgs.msg import Odometry
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, Image, LaserScan
 from tf2_msgs.msg import TFMessage
 
 from ssi_tdt_ros.camera.depth import decode_depth
@@ -19,33 +20,45 @@ from ssi_tdt_ros.runtime.placing import is_named_rectified
 
 ORDER_SECONDS = 0.005  # DDS keeps no order between topics, and only images get an answer
 _KINDS = {"camera_info": CameraInfo, "depth": Image, "/tf": TFMessage, "/tf_static": TFMessage}
+_RENAMED = {"scan": LaserScan, "odom": Odometry}  # yesterday's would mislead a robot that is near
 
 
 class Companions:
     def __init__(self, node: Any, executor: Any, recording: Recording) -> None:
         self._node, self._executor = node, executor
         self._is_rectified = is_named_rectified(recording.topic)
-        self._wants_transforms: bool | None = None
+        self._unwanted: set[str] | None = None
         self._publishers = {}
         for role in recording.roles:
-            qos = QoSProfile(depth=100 if role.startswith("/tf") else 5)
+            qos = QoSProfile(depth=100 if role.startswith(("/tf", "odom")) else 5)
             if role == "/tf_static":
                 qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
-            self._publishers[role] = node.create_publisher(_KINDS[role], role, qos)
+            topic = f"replayed_{role}" if role in _RENAMED else role
+            self._publishers[role] = node.create_publisher((_KINDS | _RENAMED)[role], topic, qos)
 
     def publish(self, frame: Frame, trackers: set[tuple[str, str]], in_order: bool) -> None:
-        if self._wants_transforms is None:  # yesterday's would disturb a robot on this network
-            listeners = names_of(self._node.get_subscriptions_info_by_topic("/tf"))
-            self._wants_transforms = bool(trackers & listeners)
+        if self._unwanted is None:
+            self._unwanted = self._needless_transforms(trackers)
         for role, message in frame.companions:
             try:
-                if self._wants_transforms or not role.startswith("/tf"):
+                if role not in self._unwanted:
                     self._publishers[role].publish(self._converted(role, message))
             except InputError as error:
                 self._node.get_logger().warning(f"left out depth: {error}", throttle_duration_sec=5)
         if frame.companions and in_order:
             # The node takes one message of a topic at a time.
             spin_for(self._executor, ORDER_SECONDS * (2 + len(frame.companions) / 10))
+
+    def _needless_transforms(self, trackers: set[tuple[str, str]]) -> set[str]:
+        """Old ones would disturb a robot on this network. A scan and odometry need the mounts."""
+
+        def is_heard(topic: str) -> bool:
+            return bool(trackers & names_of(self._node.get_subscriptions_info_by_topic(topic)))
+
+        if is_heard("/tf"):
+            return set()
+        others = (each.topic_name for role, each in self._publishers.items() if role in _RENAMED)
+        return {"/tf"} if any(map(is_heard, others)) else {"/tf", "/tf_static"}
 
     def _converted(self, role: str, message: Any) -> Any:
         from ssi_tdt_ros.recordings.message_types import ros2_types

@@ -30,10 +30,10 @@ UNKNOWN_VARIANCE = 1e6  # of the orientation: the target is a point
 
 def image_message(image: Array, header: Any, encoding: str | None = None) -> Any:
     height, width = image.shape[:2]
-    message = Image(header=header, height=height, width=width, step=image.nbytes // height)
+    message = Image(header=header, height=height, width=width, step=image[:1].nbytes)
     message.encoding = encoding or encoding_of(image)
     # In place: on assignment rclpy would check the bytes one by one, or copy them.
-    message.data.frombytes(np.ascontiguousarray(image).data.cast("B"))
+    message.data.frombytes(np.ascontiguousarray(image).reshape(-1).view(np.uint8).data)
     return message
 
 

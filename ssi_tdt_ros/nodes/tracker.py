@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from nav_msgs.msg import Odometry
 from rcl_interfaces.msg import ParameterDescriptor
 from sensor_msgs.msg import CameraInfo, LaserScan
 from vision_msgs.msg import Detection2DArray
 
 from ssi_tdt_ros.camera.detections import rows_of
-from ssi_tdt_ros.camera.images import image_size
 from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.nodes.diagnostics import DIAGNOSE_SECONDS, LOG_THROTTLE_SECONDS, Diagnostics
@@ -30,7 +30,7 @@ from ssi_tdt_ros.tracking import Box, Settings
 from ssi_tdt_ros.tracking.estimate import box_in
 
 WATCH_SECONDS = 0.1
-DETECTIONS_QUEUED = 10
+QUEUED = 10  # detections, and odometry
 
 
 class TrackerNode:
@@ -88,11 +88,13 @@ class TrackerNode:
         depth = image_source(node, "depth", options.depth_transport)
         images = image_source(node, "image", options.image_transport)
         detections = Detection2DArray, node.resolve_topic_name("detections")
+        odometry = Odometry, node.resolve_topic_name("odom")
         add = self._inputs.append  # one by one, so that those before a failure can be closed
         add(MatchedSubscription(node, CameraInfo, info, self._on_info))
         add(MatchedSubscription(node, *depth, self._on_depth, reliability))
         add(MatchedSubscription(node, LaserScan, node.resolve_topic_name("scan"), self._on_scan))
-        add(MatchedSubscription(node, *detections, self._on_detections, depth=DETECTIONS_QUEUED))
+        add(MatchedSubscription(node, *detections, self._on_detections, depth=QUEUED))
+        add(MatchedSubscription(node, *odometry, self._sensing.egomotion.add, depth=QUEUED))
         add(MatchedSubscription(node, *images, self._on_image, reliability))
         node.get_logger().info(f"listening on {images[1]}")
 
@@ -117,12 +119,11 @@ class TrackerNode:
         arrival, options, number = time.monotonic(), self._options.value, self._inputs[-1].number
         initial = None if self._requests.has_been_told else self._initial_box
         try:
-            depth = None
+            depth = move = None
             if initial or not self._session.is_idle:
-                size, age = image_size(message), options.max_depth_age
-                depth = self._placer.locator.depth_for(message.header, size, age, arrival)
+                depth, move = self._sensing.beside(message, options, arrival)
             now = time.monotonic_ns()
-            answer = self._session.process(message, now, options.lost_timeout, depth)
+            answer = self._session.process(message, now, options.lost_timeout, depth, move)
         except InputError as error:
             self._health.skipped(number)
             self._complain(f"skipped an image: {error}")

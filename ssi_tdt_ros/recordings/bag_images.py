@@ -1,4 +1,4 @@
-"""An image topic of a bag as a recording, with the depth, camera_info and TF that go with it."""
+"""An image topic of a bag as a recording, with what the other sensors and TF gave beside it."""
 
 import logging
 from collections import deque
@@ -18,7 +18,14 @@ from ssi_tdt_ros.camera.streams import has_start_code, named_codec
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.recordings.bag import Bag, Entry
 from ssi_tdt_ros.recordings.frames import Companion, CutOffError, Frame, Recording, unreadable
-from ssi_tdt_ros.recordings.message_types import CAMERA_INFO, IMAGES, TRANSFORMS, VIDEOS
+from ssi_tdt_ros.recordings.message_types import (
+    CAMERA_INFO,
+    IMAGES,
+    ODOMETRY,
+    SCAN,
+    TRANSFORMS,
+    VIDEOS,
+)
 
 LATE = NANOSECONDS // 10  # by which what was taken with an image may be recorded after it
 NO_DEPTH = "none"
@@ -51,6 +58,8 @@ class BagImages(Recording):
         for name in bag.topics((TRANSFORMS,)) if infos else ():
             if (role := f"/{name.rpartition('/')[2]}") in ("/tf", "/tf_static"):
                 self._roles[name] = role
+        for role, kind in (("scan", SCAN), ("odom", ODOMETRY)) if infos else ():
+            self._roles |= dict.fromkeys(self._serving(role, kind), role)
         if depth not in (None, NO_DEPTH):
             self._roles[bag.choose(depth, IMAGES, "depth")] = "depth"
         elif depth is None and self.topic not in depths:
@@ -139,6 +148,18 @@ class BagImages(Recording):
             return image_size(first)
         height, width = next(self._entries()).message.load().shape[:2]
         return width, height
+
+    def _serving(self, role: str, kind: str) -> list[str]:
+        """The one topic of this type, or else the one with the role's name. A tracker's own
+        odometry is the target's."""
+        topics = self._bag.topics((kind,))
+        topics = [name for name in topics if not name.endswith("/odometry")]
+        named = [name for name in topics if name.rpartition("/")[2] == role] or topics
+        if len(named) > 1:
+            _log.warning(
+                "none of these is used, since any may be the %s: %s", role, ", ".join(named)
+            )
+        return named if len(named) == 1 else []
 
     def _registered(self, depths: dict[str, tuple[str, float]]) -> list[str]:
         """The depth topic that is registered to the images, if there is just one."""

@@ -22,7 +22,7 @@ from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.timeline import Timeline
 
 # Of each role's messages in skipped frames, the newest so many still bear on the next.
-_CARRIED = {"camera_info": 1, "depth": 2, "/tf": 500, "/tf_static": None}
+_CARRIED = {"camera_info": 1, "depth": 2, "scan": 1, "odom": 10, "/tf": 500, "/tf_static": None}
 MOST_NAMED = 10  # frames that were left out
 
 _log = logging.getLogger(__name__)

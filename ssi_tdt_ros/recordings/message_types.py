@@ -17,6 +17,7 @@ FOXGLOVE_VIDEO = "foxglove_msgs/msg/CompressedVideo"
 FFMPEG_PACKET = "ffmpeg_image_transport_msgs/msg/FFMPEGPacket"
 VIDEOS = (FOXGLOVE_VIDEO, FFMPEG_PACKET)
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
+SCAN, ODOMETRY = "sensor_msgs/msg/LaserScan", "nav_msgs/msg/Odometry"
 TRANSFORMS = "tf2_msgs/msg/TFMessage"
 
 # rosbags does not know these. A test holds them to the bytes that the generated types give.

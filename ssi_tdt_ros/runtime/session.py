@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.camera.egomotion import Move
 from ssi_tdt_ros.camera.images import decode_image, image_size, pixels_of
 from ssi_tdt_ros.errors import InputError, cause_of
 from ssi_tdt_ros.interface.messages import Target
@@ -22,6 +23,7 @@ from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.group import on_same_thing, update_together
 from ssi_tdt_ros.tracking.history import MAX_FRAMES
 from ssi_tdt_ros.tracking.lost_time import MAX_COUNTED_STEP, LostTime
+from ssi_tdt_ros.tracking.parts import Parts
 from ssi_tdt_ros.tracking.tracker import NO_PERSON
 
 MAX_TARGETS = 16
@@ -53,9 +55,13 @@ class Session:
     """What one target's tracker raises goes to `complain`, and leaves only that target LOST."""
 
     def __init__(
-        self, settings: Settings, history_bytes: int, complain: Callable[[str], None] = _log.warning
+        self,
+        settings: Settings,
+        history_bytes: int,
+        complain: Callable[[str], None] = _log.warning,
+        parts: Parts | None = None,
     ) -> None:
-        self._settings, self._complain = settings, complain
+        self._settings, self._complain, self._parts = settings, complain, parts
         Tracker(settings)  # fails now if a model is missing
         self._history = MessageHistory(history_bytes)
         self._followed: dict[int, _Followed] = {}
@@ -135,7 +141,7 @@ class Session:
     def recall(self, name: str) -> int:
         """In place of the selected target. It needs no frame yet, and `lost_timeout` spares it."""
         self._check_room(self._selected)
-        tracker = Tracker(self._settings, history=self._history)
+        tracker = self._new_tracker()
         tracker.recall(name)
         self._selected = self._enter(_Followed(tracker, name, is_recalled=True), self._selected)
         return self._selected
@@ -194,14 +200,19 @@ class Session:
                 each.tracker.catch_up()
 
     def process(
-        self, message: Any, arrival: int, lost_timeout: float, depth: Array | None = None
+        self,
+        message: Any,
+        arrival: int,
+        lost_timeout: float,
+        depth: Array | None = None,
+        move: Move | None = None,
     ) -> Answer:
         """Answer a frame. A malformed one raises, and changes nothing."""
         size = image_size(message)
         picture, trackers = None, [each.tracker for each in self._followed.values()]
         if trackers:
             smallest = min(tracker.target_size for tracker in trackers)
-            picture = Picture.of(pixels_of(message), depth).for_target(smallest)
+            picture = Picture.of(pixels_of(message), depth, move).for_target(smallest)
         seconds = self._history.receive(message, arrival, picture)
         before = self._states()
         failures = {} if picture is None else update_together(trackers, picture, seconds)
@@ -269,8 +280,11 @@ class Session:
         if not replacing and len(self._followed) >= MAX_TARGETS:
             raise InputError(f"there are {MAX_TARGETS} targets, which is the limit; drop one")
 
+    def _new_tracker(self) -> Tracker:
+        return Tracker(self._settings, parts=self._parts, history=self._history)
+
     def _started(self, box: Iterable[float], stamp: int, image: Any) -> Tracker:
-        history, tracker = self._history, Tracker(self._settings, history=self._history)
+        history, tracker = self._history, self._new_tracker()
         if image is not None and not history.holds(stamp):
             tracker.init(picture_of(image), box)
             tracker.search()

@@ -201,6 +201,8 @@ class Describer:
         misfit *= not self.motion.is_spinning  # its angle lags, so it cannot fit
         speed = max(figure.speed, self.motion.travel)
         resting = (not elsewhere) * ramp(speed, 3 * p.still_below, p.still_below)
+        if move := candidate.window.picture.move:  # it keeps its place before a camera that drives
+            resting *= ramp(move.speed, p.driving_above, 0)
         # What changes in a box at rest, which nothing has entered, is the target itself.
         is_open = 1 - resting * (1 - self._rim.change)
         thirds = gallery.fits(sample)

@@ -47,6 +47,12 @@ class Parameters:
     proposals: int = 3  # tracks that are tried in one frame
     light_memory: float = 20.0  # for which a change of light is undone
 
+    # The light on the target alone. Its changes are logarithms.
+    shade_above: float = 0.5  # the common change of its parts, over their spread
+    shade_within: float = 0.1  # that spread: with more, strangers in crowds passed for shade
+    shade_time: float = 0.15  # in which a change is undone
+    shade_memory: float = 1.0  # of the colours that it is measured against
+
     # A target in plain view.
     plain_above: float = 0.7  # score
     plain_within: float = 0.15  # box sides from the prediction
@@ -60,6 +66,7 @@ class Parameters:
     ground_muting: float = 0.9
     clear_motion: float = 0.15  # a motion contrast that noise and parallax seldom reach
     still_below: float = 0.15  # sizes a second
+    driving_above: float = 0.2  # m/s of the camera, before which no box is at rest
 
     # Depth.
     depth_tolerance: float = 0.2  # metres either way, for a target that is near and thin

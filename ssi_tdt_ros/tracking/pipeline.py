@@ -19,6 +19,7 @@ from ssi_tdt_ros.tracking.fitter import Fitter
 from ssi_tdt_ros.tracking.frame.camera import Camera
 from ssi_tdt_ros.tracking.frame.figure import FigureGround
 from ssi_tdt_ros.tracking.frame.picture import Picture
+from ssi_tdt_ros.tracking.frame.shade import Shade
 from ssi_tdt_ros.tracking.identity import Identity
 from ssi_tdt_ros.tracking.manager import Decision, Manager, Mode, Shape
 from ssi_tdt_ros.tracking.motion import Motion
@@ -58,6 +59,7 @@ class Pipeline:
         self._appearance = Appearance(picture, pose, settings.variant, parts.similarity, p)
         self._figure, self._motion = FigureGround(p), Motion(pose, picture.size, p)
         self._tracks, self._extent = Tracks(p), Extent(p)
+        self._shade = Shade(pose, p)
         self._trail = Trail(Moment(0.0, pose, 0j, self._extent.fitted, 0, True, True))
         self._neighbours = Neighbours(self._tracks, self._appearance, p)
         self._depth = TargetDepth(self._tracks, p)
@@ -270,6 +272,7 @@ class Pipeline:
         """What arrives late about the frames so far is not about the thing in the box now."""
         self._trail.stretch += 1
         self._extent.forget()
+        self._shade.forget()
         self._fitter.forget()
 
     def _predict(self, picture: Picture, seconds: float) -> tuple[Picture, bool]:
@@ -435,6 +438,9 @@ class Pipeline:
         appearance, mode, seconds = self._appearance, decision.mode, self._step
         if mode.is_tracking and self._motion.travel > self._p.still_below:
             appearance.gallery.travel(seconds)
+        if mode.is_tracking:
+            seen = self._picture, self._motion.pose, seconds, mode is Mode.FOLLOWING
+            self._camera.undo(self._shade.brightening(*seen))
         if mode is Mode.FOLLOWING:
             appearance.learn(chosen, seconds, self._stamp, decision.shows_target, self._is_plain)
             self._figure.get_used(seconds)

@@ -10,6 +10,7 @@ from typing import Any
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.detections import checked_rows
+from ssi_tdt_ros.camera.egomotion import checked_move
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.tracking.estimate import Box, Estimate, Reason, State, clipped_box
 from ssi_tdt_ros.tracking.frame.picture import Picture
@@ -132,10 +133,19 @@ class Tracker:
         return self.estimate
 
     def update(
-        self, image: Array | Picture, stamp: float | None = None, depth: Array | None = None
+        self,
+        image: Array | Picture,
+        stamp: float | None = None,
+        depth: Array | None = None,
+        move: Iterable[float] | None = None,
     ) -> Estimate:
-        """`depth` is metres, registered to the image, with 0 or NaN where there is no reading."""
+        """`depth` is metres, registered to the image, with 0 or NaN where there is no reading.
+
+        `move` is the camera's since the last frame, by odometry: the pixels by which its turn has
+        shifted the scene to the right and down, and its speed in m/s.
+        """
         pipeline, picture, stamp = self._started(), _picture(image, depth), _checked_stamp(stamp)
+        picture = picture if move is None else replace(picture, move=checked_move(move))
         picture = picture.for_target(pipeline.target_size)
         newest = self._backlog[-1].stamp if self._backlog else self._stamp
         now = newest + 1 / DEFAULT_FPS if stamp is None else stamp

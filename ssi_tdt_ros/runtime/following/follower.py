@@ -53,6 +53,8 @@ class Follower:
     def on_depth(self, samples: Array, header: Any, options: FollowerOptions, now: Now) -> None:
         surroundings = self.steering.surroundings
         try:
+            if not samples.size:
+                raise InputError("the tracker finds it frozen")
             surroundings.see_depth(samples, self._mount(header, options), now.of(header), options)
         except InputError as error:
             surroundings.refuse("depth", str(error), now.steady)

@@ -220,6 +220,10 @@ class Steering:
         present = self._command.speed if gap > 0 else min(self._command.speed, 0.0)
         before, behind = (room(points, each, options) for each in (0.0, math.pi))
         self.is_blocked = gap > ARRIVING and max(before, room(points, bearing, options)) < NO_ROOM
+        before, behind = (
+            min(metres, self.surroundings.room_among_walkers(way, self._commanded, options))
+            for metres, way in ((before, 0.0), (behind, math.pi))
+        )
         speed = _toward(present, wanted, options.max_acceleration * step)
         return _clamp(speed, -_stoppable(behind, options), _stoppable(before, options)) + 0.0
 

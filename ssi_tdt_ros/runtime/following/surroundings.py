@@ -10,15 +10,17 @@ import numpy as np
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.mount import Mount
 from ssi_tdt_ros.camera.scans import Beams
+from ssi_tdt_ros.runtime.following.newcomers import Newcomers
 from ssi_tdt_ros.runtime.following.odometer import Odometer
-from ssi_tdt_ros.runtime.following.uprights import Frame, Uprights
+from ssi_tdt_ros.runtime.following.uprights import TARGETS_OWN, Frame, Uprights
 from ssi_tdt_ros.runtime.options import FollowerOptions
 
 SLOWEST = 0.2  # seconds between two readings
 FORGOTTEN_AFTER = 3.0  # seconds without depth or odometry: someone else may have driven
 NOISE = 0.04  # metres on top of the clearance: of a reading, and of the steering
 LEAST_REACH = 2.5  # metres
-FROZEN_AFTER = 0.15  # metres of travel with the same readings
+FROZEN_AFTER = 0.15, 0.04  # metres with the same readings: by commands, and by odometry
+WALKING, HALTING = 1.0, 0.4  # m/s of someone who passes; seconds until the base stands
 READINGS_KEPT = 8
 REAR, WIDEST_GAP = math.radians(60), math.radians(12)  # each side; between beams
 SWERVES = np.radians([0, 5, -5, 10, -10, 16, -16, 23, -23, 31, -31, 40, -40, 52, -52])
@@ -31,14 +33,15 @@ class _Source:
     taken: float = math.nan  # when its newest reading was; NaN if there never was one
     fault: str = ""
     _readings: deque[int] = field(default_factory=lambda: deque(maxlen=READINGS_KEPT))
-    _travel: float = 0.0  # at its last change
+    newcomers: Newcomers = field(default_factory=Newcomers)
+    _travel: Array = field(default_factory=lambda: np.zeros(2))  # at its last change
 
-    def is_news(self, readings: Array, taken: float, travel: float) -> bool:
+    def is_news(self, readings: Array, taken: float, travel: tuple[float, float]) -> bool:
         self.taken, self.fault, key = taken, "", hash(readings.tobytes())
         if is_news := key not in self._readings:
             self._readings.append(key)
-            self._travel = travel
-        elif travel - self._travel > FROZEN_AFTER:
+            self._travel = np.array(travel)
+        elif (travel - self._travel > FROZEN_AFTER).any():
             self.fault = "repeats itself while the robot moves: it is frozen"
         return is_news
 
@@ -64,17 +67,21 @@ class Surroundings:
             and not self._odometer.is_measured
         ):
             self._uprights = Uprights()
-        self._sources["depth"].is_news(samples, taken, self._odometer.measured_travel)
+        self._sources["depth"].is_news(samples, taken, (0.0, self._odometer.measured_travel))
         reach = LEAST_REACH + options.footprint_radius + options.max_speed**2
         self._uprights.see(
             samples, mount, Frame(taken, self._odometer.at(taken), self.target, reach)
         )
+        self._sources["depth"].newcomers.see(self._uprights.points, taken)
 
     def see_scan(self, beams: Beams, taken: float, options: FollowerOptions) -> None:
-        if not self._sources["the scan"].is_news(beams.ends, taken, self._odometer.travel):
+        source, odometer = self._sources["the scan"], self._odometer
+        if not source.is_news(beams.ends, taken, (odometer.travel, odometer.measured_travel)):
+            source.newcomers.see(self._hits, taken)
             return
         is_own = np.abs(beams.ends) < options.footprint_radius  # the robot's own posts
         self._hits = self._odometer.at(taken).outward(beams.ends[np.isfinite(beams.ends) & ~is_own])
+        source.newcomers.see(self._hits, taken)
         angles = np.angle(-beams.directions[~is_own])
         rear = np.sort(np.r_[-REAR, angles[np.abs(angles) < REAR], REAR])
         self.sees_behind = bool(np.diff(rear).max() < WIDEST_GAP)
@@ -89,15 +96,27 @@ class Surroundings:
                 return f"{name} {each.fault or 'has stopped, is late or is frozen'}"
         return ""
 
+    def room_among_walkers(self, bearing: float, steady: float, options: FollowerOptions) -> float:
+        """Each may come on from when it was seen until the base stands. The target has its own
+        distance."""
+        least = math.inf
+        for each in self._sources.values():
+            points = each.newcomers.points
+            others = self._odometer.place.inward(points[~(abs(points - self.target) < TARGETS_OWN)])
+            if len(others):
+                reach = WALKING * (HALTING + max(steady - each.taken, 0.0))
+                least = min(least, room(others, bearing, options, reach))
+        return least
+
     def around(self) -> Array:
         """From the base."""
         return self._odometer.place.inward(np.concatenate([self._hits, self._uprights.points]))
 
 
-def room(points: Array, bearing: float, options: FollowerOptions) -> float:
+def room(points: Array, bearing: float, options: FollowerOptions, margin: float = 0.0) -> float:
     """Metres that the base can go that way, before its clearance reaches one of these."""
     radius, turned = (
-        options.footprint_radius + options.clearance + NOISE,
+        options.footprint_radius + options.clearance + NOISE + margin,
         points / cmath.rect(1, bearing),
     )
     met = turned[(turned.real > 0) & (np.abs(turned.imag) < radius)]

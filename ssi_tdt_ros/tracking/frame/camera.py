@@ -47,6 +47,10 @@ class Camera:
         before, self._last = self._last or now, now
         self._home = before if target else self._home
         shift, is_new = (None, False) if before is now else now.since(before)
+        if (move := picture.move) is not None and before is not now:
+            told = move.across / picture.size[0], move.down / picture.size[1]
+            if now.bears_out(before, told, None if is_new else shift):
+                shift, is_new = told, False
         x, y = shift or (0.0, 0.0)
         is_comparable = not (self._is_deep or picture.pixels.is_deep or before is now)
         self._is_deep = picture.pixels.is_deep
@@ -61,6 +65,10 @@ class Camera:
                 picture, light=np.diag(np.exp(self._light).clip(1 / MAX_GAIN, MAX_GAIN))
             )
         return picture, None if is_new else complex(x * picture.size[0], y * picture.size[1])
+
+    def undo(self, brightening: Array) -> None:
+        """From the next frame on. It is the logarithm of each channel's gain."""
+        self._light = self._light - brightening
 
     def _stretched(self, picture: Picture, target: Box | None, rate: float) -> Picture:
         """The part of 16 bits in use, a small hot target included, spread over 8."""

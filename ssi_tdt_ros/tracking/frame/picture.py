@@ -9,6 +9,7 @@ import numpy as np
 
 from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.depth import check_depth, in_metres
+from ssi_tdt_ros.camera.egomotion import Move
 from ssi_tdt_ros.camera.messages import check_size
 from ssi_tdt_ros.camera.pixels import Pixels, scaled
 from ssi_tdt_ros.errors import InputError
@@ -61,16 +62,19 @@ class Picture:
     pixels: Pixels
     size: tuple[int, int]  # width and height as boxes count them; the pixels may be fewer
     depth: Array | None = None  # as `check_depth` takes it
+    move: Move | None = None
     gain: float = 1.0
     offset: float = 0.0
     light: Array | None = None  # 3 × 3 on BGR, which undoes a change of the light
 
     @classmethod
-    def of(cls, image: Array | Pixels, depth: Array | None = None) -> "Picture":
+    def of(
+        cls, image: Array | Pixels, depth: Array | None = None, move: Move | None = None
+    ) -> "Picture":
         pixels = image if isinstance(image, Pixels) else _pixels(image)
         if depth is not None:
             check_depth(depth, pixels.size)
-        return cls(pixels, pixels.size, depth)
+        return cls(pixels, pixels.size, depth, move)
 
     @classmethod
     def copy_of(cls, image: Array, depth: Array | None = None) -> "Picture":

@@ -12,6 +12,7 @@ from ssi_tdt_ros.camera.pixels import Pixels
 THUMBNAIL = (64, 48)
 MIN_AGREEMENT = 0.2  # of the phase correlation: below it, there is no shift
 NEW_VIEW = 0.4  # frames that correlate less, shifted or not, show different things
+BORNE_OUT, LEAST_SHARED = 0.6, 0.25  # the correlation at odometry's shift, in so much of the view
 OUTLYING, LEAST_REACH = 6, 8  # median deviations; 16-bit counts
 BLOCKS, DISSENTING = (4, 3), 2  # of the view; and how many need not show a change of light
 LEAST_CHANGE = 0.007  # the logarithm of a block's brightening in one frame
@@ -48,6 +49,19 @@ class Thumbnail:
             self._compared = before._phases, (shift, is_new)
         return self._compared[1]
 
+    def bears_out(self, before: "Thumbnail", told: Shift, found: Shift | None) -> bool:
+        """Whether a shift that odometry tells of fits these two, and better than the one found."""
+        ours, theirs = (_whole(each) for each in (found or (0.0, 0.0), told))
+        if found and max(abs(a - b) for a, b in zip(ours, theirs, strict=True)) <= 1:
+            return False
+        return self._fit(before, *theirs) > max(self._fit(before, *ours), BORNE_OUT)
+
+    def _fit(self, before: "Thumbnail", across: int, down: int) -> float:
+        now, then = _shared(self.grey, across, down), _shared(before.grey, -across, -down)
+        if now.size < LEAST_SHARED * self.grey.size:
+            return 0.0
+        return _cosine(now - now.mean(), then - then.mean())
+
     def likeness(self, other: "Thumbnail") -> float:
         """Their correlation, with no shift."""
         return _cosine(self._detail, other._detail)
@@ -57,7 +71,7 @@ class Thumbnail:
 
         A frame's mean would also change with whatever comes into view, and a pixel with any motion.
         """
-        across, down = (round(each * side) for each, side in zip(shift, THUMBNAIL, strict=True))
+        across, down = _whole(shift)
         now, then = self._blocks(across, down), before._blocks(-across, -down)
         changes = np.sort(np.log(now / then), axis=0)
         low, high = changes[DISSENTING].max(), changes[-1 - DISSENTING].min()
@@ -67,10 +81,22 @@ class Thumbnail:
 
     def _blocks(self, across: int, down: int) -> Array:
         """Blocks × channels: the mean colours of what was also in view before this shift."""
-        rows = slice(max(down, 0), THUMBNAIL[1] + min(down, 0))
-        shared = self._colours[rows, max(across, 0) : THUMBNAIL[0] + min(across, 0)]
+        shared = _shared(self._colours, across, down)
         means: Array = cv2.resize(shared, BLOCKS, interpolation=cv2.INTER_AREA)
         return means.reshape(-1, shared.shape[2])
+
+
+def _whole(shift: Shift) -> tuple[int, int]:
+    return round(shift[0] * THUMBNAIL[0]), round(shift[1] * THUMBNAIL[1])
+
+
+def _shared(pixels: Array, across: int, down: int) -> Array:
+    """What was also in view before this shift."""
+    columns, rows = (
+        slice(max(each, 0), max(side + min(each, 0), 0))
+        for each, side in zip((across, down), THUMBNAIL, strict=True)
+    )
+    return pixels[rows, columns]
 
 
 def _cosine(a: Array, b: Array) -> float:
