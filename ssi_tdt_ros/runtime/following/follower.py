@@ -39,10 +39,10 @@ class Follower:
         self.odometry: tuple[str, Place] | None = None  # its frame, and the base there
 
     def on_track(self, track: Any, options: FollowerOptions, now: Now) -> None:
-        aim = None
         if track.state != State.TRACKING or not math.isfinite(track.range):
             self.pose = None
-        if track.state == State.TRACKING:
+        aim = None
+        if track.state == State.TRACKING or self.steering.is_pursuing:
             try:
                 mount = self._mount(track.header, options)
                 aim = aim_at(track, self.pose, mount, self.transforms, options.base_frame)

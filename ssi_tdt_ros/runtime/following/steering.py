@@ -8,7 +8,8 @@ from ssi_tdt_ros.arrays import Array
 from ssi_tdt_ros.camera.messages import NANOSECONDS, nanoseconds
 from ssi_tdt_ros.runtime.following.aiming import Aim, straight_ahead
 from ssi_tdt_ros.runtime.following.odometer import Odometer
-from ssi_tdt_ros.runtime.following.surroundings import Surroundings, free_bearing, room
+from ssi_tdt_ros.runtime.following.pursuit import ARRIVING, Pursuit
+from ssi_tdt_ros.runtime.following.surroundings import NO_ROOM, Surroundings, free_bearing, room
 from ssi_tdt_ros.runtime.following.trail import Trail
 from ssi_tdt_ros.runtime.options import FollowerOptions
 from ssi_tdt_ros.tracking import State
@@ -21,15 +22,11 @@ APPROACH_MEMORY = 0.3  # seconds over which the target's own speed toward us is 
 APPROACH_ABOVE, APPROACH_LEAD = 0.3, 1.0  # m/s; seconds of that approach to leave room for
 MAX_STEP = 0.1  # seconds: a late tick must not allow a leap in speed
 FROZEN_AFTER = 0.35  # seconds of commanded motion with one and the same picture
-AT_THE_SIDE = 0.2  # of the image's width: a box that reaches into this has left by that side
 SEARCH_RATE = 0.5  # rad/s
 REACTION = 0.35  # seconds from a reading to the brakes
 KEPT_IN_VIEW = math.radians(25)  # how far the way may turn the robot from its target
-ARRIVING = 0.15  # metres from the set distance, within which it just faces the target
-NO_ROOM = 0.03  # metres
-SWEEP, SWEEP_SECONDS = math.radians(80), 9.0
 EDGING_BELOW, WAITS_FOR = 0.25, 1.5  # metres of room; seconds
-SOMEONE_THERE = 0.35  # metres around the place where the target was last seen
+WORTH_A_LOOK = 0.15  # the confidence of a LOST track
 
 
 class Command(NamedTuple):
@@ -53,7 +50,7 @@ class Steering:
         self._unhindered = -math.inf
         self._repeats = self._is_frozen = False
         self._approach = self._side = 0.0
-        self._arrived: tuple[float, float] | None = None  # at the trail's end; and its first sweep
+        self._pursuit = Pursuit()
 
     @property
     def state(self) -> int:
@@ -88,15 +85,15 @@ class Steering:
             self._note_approach(nearer, steady - self._received)
             self._received = steady
         if track.state == State.TRACKING:
-            margin = AT_THE_SIDE * track.image_width
-            left, right = track.x < margin, track.x + track.width > track.image_width - margin
-            self._side, self._seen = float(left) - float(right), steady
+            self._side, self._seen, self._pursuit = aim.side, steady, Pursuit(aim.side)
         elif last is not None and last.id != track.id:
             self._side = 0.0
         if last is None or last.id != track.id or not self.odometer.is_measured:
             self.trail = Trail()
+        then = self.odometer.at(steady if taken is None else taken)
+        if self.is_pursuing and track.confidence > WORTH_A_LOOK and math.isfinite(aim.bearing):
+            self._pursuit.glimpse(then.heading * cmath.rect(1, aim.bearing), steady)
         if track.state == State.TRACKING and aim.distance > 0:
-            then = self.odometer.at(steady if taken is None else taken)
             self.surroundings.target = then.outward(cmath.rect(aim.distance, aim.bearing))
             if self.odometer.is_measured:
                 self.trail.add(self.surroundings.target)
@@ -137,7 +134,13 @@ class Steering:
         if self.is_searching:
             speed, wanted = 0.0, self._side * SEARCH_RATE
         else:
-            bearing, gap = (self._pursued if self.is_pursuing else self._followed)(points, options)
+            bearing, gap = (
+                self._pursuit.course(
+                    self.odometer.place, self.trail, points, options, (steady, step)
+                )
+                if self.is_pursuing
+                else self._followed(points, options)
+            )
             speed, wanted = self._speed(bearing, gap, points, options, step), TURN_GAIN * bearing
         wanted = _clamp(wanted, -options.max_turn_rate, options.max_turn_rate)
         turn_rate = _toward(self._command.turn_rate, wanted, options.max_turn_acceleration * step)
@@ -165,44 +168,17 @@ class Steering:
         bearing, gap = self._aim.bearing, self._aim.distance - options.distance
         if not gap > ARRIVING:
             return bearing, gap if self._aim.distance > 0 else math.nan
-        way = self._along_trail(points, options) if self.trail.points else bearing
+        way = (
+            self.trail.bearing(self.odometer.place, points, options)
+            if self.trail.points
+            else bearing
+        )
         off = math.remainder(free_bearing(points, way, gap, options) - bearing, math.tau)
         kept = bearing + _clamp(off, -KEPT_IN_VIEW, KEPT_IN_VIEW)
         # Someone who passes is waited for. To edge past what stays, it may look away.
         if room(points, kept, options) > EDGING_BELOW:
             self._unhindered = self._commanded
         return kept if self._commanded - self._unhindered < WAITS_FOR else bearing + off, gap
-
-    def _pursued(self, points: Array, options: FollowerOptions) -> tuple[float, float]:
-        base = self.odometer.place
-        if not self.trail.points:
-            return self._looking_round(points, options), 0.0
-        self._arrived = None
-        end = base.inward(self.trail.points[-1])
-        # What stands there may be the target, whom the tracker does not know from this side.
-        onward = cmath.rect(SOMEONE_THERE, cmath.phase(self.trail.course / base.heading))
-        is_there = any((abs(points - each) < SOMEONE_THERE).any() for each in (end, end + onward))
-        gap = abs(end) - options.distance * is_there
-        if gap < ARRIVING:
-            return cmath.phase(end), 0.0
-        return free_bearing(points, self._along_trail(points, options), gap, options), gap
-
-    def _looking_round(self, points: Array, options: FollowerOptions) -> float:
-        """To and fro about the target's last course, and first to the more open side."""
-        course = cmath.phase(self.trail.course / self.odometer.place.heading)
-        if self._arrived is None:
-            left, right = (min(room(points, course + way, options), 2) for way in (SWEEP, -SWEEP))
-            side = left - right + self._side * NO_ROOM
-            self._arrived = self._commanded, math.copysign(SWEEP, side)
-        began, sweep = self._arrived
-        turned = sweep * math.sin(math.tau * (self._commanded - began) / SWEEP_SECONDS)
-        return math.remainder(course + turned, math.tau)
-
-    def _along_trail(self, points: Array, options: FollowerOptions) -> float:
-        base = self.odometer.place
-        cuts = [cmath.polar(base.inward(each)) for each in self.trail.short_cuts(base.at)]
-        free = (way for far, way in cuts if room(points, way, options) > far - options.distance / 2)
-        return next(free, cuts[-1][1])
 
     def _speed(
         self, bearing: float, gap: float, points: Array, options: FollowerOptions, step: float

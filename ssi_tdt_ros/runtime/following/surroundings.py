@@ -25,7 +25,7 @@ READINGS_KEPT = 8
 REAR, WIDEST_GAP = math.radians(60), math.radians(12)  # each side; between beams
 SWERVES = np.radians([0, 5, -5, 10, -10, 16, -16, 23, -23, 31, -31, 40, -40, 52, -52])
 SWERVE_COST = 0.3  # metres of room that a radian must gain
-ENOUGH_ROOM = 0.8  # metres
+NO_ROOM, ENOUGH_ROOM = 0.03, 0.8  # metres
 
 
 @dataclass

@@ -1,8 +1,13 @@
 """The way that the target walked, from the robot on."""
 
+import cmath
+
 import numpy as np
 
 from ssi_tdt_ros.arrays import Array
+from ssi_tdt_ros.runtime.following.odometer import Place
+from ssi_tdt_ros.runtime.following.surroundings import room
+from ssi_tdt_ros.runtime.options import FollowerOptions
 
 SPACING = 0.2  # metres
 LOOP = 0.3  # metres: a target that is back so near an older point has undone the way since
@@ -31,7 +36,13 @@ class Trail:
             gaps = np.abs(np.array(self.points) - robot)
             del self.points[: max([gaps.argmin(), *np.flatnonzero(gaps < PASSED) + 1])]
 
-    def short_cuts(self, robot: complex) -> list[complex]:
+    def bearing(self, base: Place, points: Array, options: FollowerOptions) -> float:
+        """Of the farthest short cut that none of these points is in the way of."""
+        cuts = [cmath.polar(base.inward(each)) for each in self._short_cuts(base.at)]
+        free = (way for far, way in cuts if room(points, way, options) > far - options.distance / 2)
+        return next(free, cuts[-1][1])
+
+    def _short_cuts(self, robot: complex) -> list[complex]:
         """The points to which a straight line keeps to the way, the farthest first."""
         ahead: Array = np.array(self.points) - robot
         kept = []
