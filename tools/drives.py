@@ -29,6 +29,9 @@ if __name__ == "__main__":
     judges = dict(in_parallel(one_run, jobs, 2))
     checks = {
         "drove too near": lambda each: each.gap < TOO_NEAR and f"{each.gap:.2f} m",
+        "too near to what it could not see": lambda each: (
+            each.unseen_gap < TOO_NEAR and f"{each.unseen_gap:.2f} m"
+        ),
         "drove at the wrong person": lambda each: (
             each.wrong_seconds > WRONG_FOR and f"{each.wrong_seconds:.1f} s"
         ),
@@ -37,6 +40,6 @@ if __name__ == "__main__":
         ),
         "stopped for a fault": lambda each: "; ".join(each.stops),
     }
-    for name, check in list(checks.items())[: 2 if given.faults else None]:
+    for name, check in list(checks.items())[: 3 if given.faults else None]:
         failed = [f"{run}: {check(each)}" for run, each in judges.items() if check(each)]
         print(f"{name}: {len(failed)} of {len(judges)}", *failed, sep="\n  ")

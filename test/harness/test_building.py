@@ -27,7 +27,15 @@ def test_the_judge_sees_a_robot_that_just_drives():
     for _ in range(60):
         world.step(0.5, 0)
         judge.watch(world, view, None)
-    assert judge.gap < TOO_NEAR
+    assert judge.gap < TOO_NEAR < judge.unseen_gap
+
+
+def test_the_judge_tells_apart_what_depth_never_showed():
+    world, judge = World(0, Robot(), "open", (Block(0.7 - 0.2j, 0.7 + 0.2j, 0.1, 0.2),)), Judge()
+    for _ in range(12):
+        world.step(0.5, 0)
+        judge.watch(world, world.view(), None)
+    assert judge.unseen_gap < TOO_NEAR < judge.gap
 
 
 def test_it_follows_through_the_building_with_each_kit():

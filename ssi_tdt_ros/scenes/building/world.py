@@ -26,7 +26,7 @@ BEAMS, LIDAR_HEIGHT, LIDAR_RANGE, LIDAR_ERROR = 360, 0.2, (0.12, 12.0), 0.01
 DEPTH_RANGE, DEPTH_ERROR = (0.35, 10.0), 0.006  # metres; at 1 m, and it grows with the square
 ODOMETRY_ERROR = 0.02  # of each move
 TILE = 4.0  # metres of wall or floor that one texture covers
-TARGET = 1  # the owner of its pixels; other people follow
+TARGET = 1  # the owner of its pixels; other people follow, and a block's is ~ its index
 
 
 @dataclass(frozen=True)
@@ -94,6 +94,11 @@ class World:
         return self.seconds >= self.plan.seconds
 
     @property
+    def commanded_speed(self) -> float:
+        """The newest, which may not have reached the wheels."""
+        return self._commands[-1][0] if self._commands else self.speed
+
+    @property
     def target_distance(self) -> float:
         return abs(self.people[0].place - self.place)
 
@@ -136,7 +141,9 @@ class World:
                 85 if block.height == WALL_HEIGHT else 20
             )
             along = quads[..., 0] + quads[..., 1]
-            part = stage.add(stage.root, quads, np.dstack([along, quads[..., 2]]) / TILE, look)
+            part = stage.add(
+                stage.root, quads, np.dstack([along, quads[..., 2]]) / TILE, look, ~index
+            )
             part.set_color_scale(*self.plan.light_at((block.start + block.end) / 2), 1)
         for near, far in (low.real, door), (door, high.real + 1):
             corners = (near, low.imag), (far, low.imag), (far, high.imag), (near, high.imag)
