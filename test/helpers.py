@@ -5,6 +5,7 @@ import struct
 import subprocess
 import sys
 import zlib
+from copy import deepcopy
 from functools import cache
 from itertools import islice
 from types import SimpleNamespace
@@ -22,6 +23,8 @@ from ssi_tdt_ros.recordings.message_types import (
     CAMERA_INFO,
     DETECTIONS,
     MESSAGES,
+    ODOMETRY,
+    SCAN,
     TRANSFORMS,
     blank,
     ros2_types,
@@ -179,6 +182,26 @@ def robot_messages(count, depth_topic="/depth/image", folder=""):
         yield "/tf", stamp, link("odom", "base_link", stamp, (0.02 * index, 0, 0))
         yield f"{folder}/camera_info", stamp + 9000, info  # just after their image
         yield depth_topic, stamp + 9000, depth
+
+
+def lidar_messages(count):
+    """Legs are 2.5 m from a robot that drives, and has no depth; its lidar faces backwards."""
+    for topic, time, message in robot_messages(count):
+        if topic == "/tf_static":
+            lidar = deepcopy(message.transforms[0])
+            lidar.child_frame_id, turn = "laser", lidar.transform.rotation
+            turn.x, turn.y, turn.z, turn.w = 0, 0, 1, 0
+            message.transforms.append(lidar)
+        if topic.endswith(("static", "camera_info")):
+            yield topic, time, message
+    for index in range(count):
+        stamp, scan, odometry = stamp_of(index), blank(SCAN), blank(ODOMETRY)
+        scan.header, odometry.header = (MESSAGES.header(stamp, each) for each in ("laser", "odom"))
+        scan.angle_increment, scan.range_max = np.pi / 180, 9.0
+        scan.ranges = np.where(abs(np.arange(360) - 180) < 45, 2.5, 6).astype(np.float32)
+        odometry.child_frame_id, odometry.pose.pose.position.x = "base_link", 0.02 * index
+        yield "/front/scan", stamp, scan
+        yield "/odom", stamp, odometry
 
 
 def write_results(path, boxes, state="TRACKING"):

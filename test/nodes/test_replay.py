@@ -3,7 +3,7 @@ import pytest
 
 pytest.importorskip("rclpy", reason="needs ROS 2: use ./run test")
 
-from helpers import box_text, clip, robot_messages, ssi_tdt, track, write_bag
+from helpers import box_text, clip, lidar_messages, robot_messages, ssi_tdt, track, write_bag
 from ssi_tdt_ros.recordings.opening import open_bag, open_recording
 from ssi_tdt_ros.recordings.results import read_results
 from ssi_tdt_ros.scenes.detector import detect
@@ -66,6 +66,27 @@ def test_the_node_and_the_command_give_the_same_poses_from_a_bag(rig, tmp_path):
 
     assert len(places("node", rig.namespace)) == 20
     np.testing.assert_allclose(places("node", rig.namespace), places("command", ""), atol=1e-4)
+
+
+def test_the_node_and_the_command_take_a_bags_scan_and_odometry_alike(rig, tmp_path):
+    bag, box = (
+        write_bag(tmp_path / "bag", IMAGES[:20], more=lidar_messages(20)),
+        box_text(LABELS[0]),
+    )
+    remaps = "scan:=replayed_scan", "odom:=replayed_odom"
+    rig.start("tracker", *remaps, initial_box=f'"{box}"', use_sim_time=True)
+    options = "--lockstep", "--clock", "--record", tmp_path / "node", *rig.ros_args
+    assert ssi_tdt("replay", bag, *options).returncode == 0
+    assert not ssi_tdt("track", bag, "--box", box, "--bag", tmp_path / "command").stderr
+    node, command = (
+        [(t.x, t.confidence, t.range) for _, t in open_bag(tmp_path / name).messages(topic)]
+        for name, topic in (
+            ("node", f"{rig.namespace}/tracker/track"),
+            ("command", "/tracker/track"),
+        )
+    )
+    np.testing.assert_allclose(node, command, atol=1e-4)
+    assert np.array(command)[:, 2] == pytest.approx(2.5, abs=0.05)
 
 
 def test_it_gives_up_on_a_tracker_that_never_comes(rig, sequence):

@@ -1,12 +1,22 @@
 import math
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from helpers import EPOCH, header
+from ssi_tdt_ros.camera.mount import OPTICAL_TO_BODY, Mount
 from ssi_tdt_ros.camera.scans import Beams
+from ssi_tdt_ros.camera.transforms import Transforms
+from ssi_tdt_ros.interface.messages import TRACK
+from ssi_tdt_ros.recordings.message_types import blank
+from ssi_tdt_ros.runtime.following.aiming import aim_at
+from ssi_tdt_ros.runtime.following.odometer import Place
+from ssi_tdt_ros.runtime.following.pursuit import Pursuit
 from ssi_tdt_ros.runtime.following.steering import Steering
+from ssi_tdt_ros.runtime.following.trail import Trail
 from ssi_tdt_ros.runtime.options import FollowerOptions
 from ssi_tdt_ros.tracking import State
 
@@ -99,3 +109,43 @@ def test_it_backs_away_only_into_room_that_a_scan_shows():
     assert not backs_away((front, 3.0))
     assert not backs_away()
     assert backs_away(options=FollowerOptions(reverse_blind=True))
+
+
+def speeds_beside(places):
+    """Of a robot that is told to drive, while a scan shows something at each of these in turn."""
+    steering, rng, speeds = Steering(), np.random.default_rng(0), []
+    for index, place in enumerate(places):
+        ends = place + rng.normal(0, 0.003, 5)
+        steering.odometer.report(Place(1e-6 * index), index / 20)  # its wheels slip
+        steering.surroundings.see_scan(Beams(ends / abs(ends), ends, True), index / 20, OPTIONS)
+        speeds.append(tell(steering, index / 20, bearing=0.0).speed)
+    return speeds
+
+
+def test_it_stops_for_someone_who_walks_up_beside_its_way_and_not_for_a_post_there():
+    assert speeds_beside([0.6 + 0.6j] * 30)[-1] == OPTIONS.max_speed
+    speeds = speeds_beside(0.6 + 1j * np.linspace(2.1, 0.6, 30))
+    assert (max(speeds), speeds[-1]) == (OPTIONS.max_speed, 0)
+
+
+@pytest.mark.parametrize(
+    ("roll", "corner", "side"),
+    [(0, (0, 40), 1), (180, (0, 40), -1), (90, (40, 0), -1), (-90, (40, 0), 1), (90, (0, 40), 0)],
+)
+def test_the_side_that_a_target_leaves_by_is_the_robots(roll, corner, side):
+    to_base = OPTICAL_TO_BODY.copy()
+    to_base[:3, :3] = to_base[:3, :3] @ Rotation.from_euler("z", roll, degrees=True).as_matrix()
+    sizes = {"width": 20, "height": 20, "image_width": 100, "image_height": 100}
+    track = replace(blank(TRACK), x=corner[0], y=corner[1], bearing=math.nan, **sizes)
+    aim = aim_at(track, None, Mount(to_base, is_known=True), Transforms(), "base_link")
+    assert aim.side == side == np.sign(round(aim.bearing, 6))
+
+
+def test_a_pursuit_faces_a_glimpse_for_a_while_and_does_not_drive_at_it():
+    pursuit, trail, courses = Pursuit(), Trail(), []
+    trail.add(2 + 0j)
+    for index in range(100):
+        pursuit.glimpse(1j, index / 20)
+        courses.append(pursuit.course(Place(), trail, np.zeros(0), OPTIONS, (index / 20, 0.05)))
+    assert set(courses[:50]) == {(math.pi / 2, 0)}
+    assert courses[-1] == (0, 2)
