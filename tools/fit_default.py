@@ -10,7 +10,7 @@ from ssi_tdt_ros.evaluation.sequences import find_sequences
 from ssi_tdt_ros.tracking.parts import Parts
 
 FILE = "weights.json"
-PAINTED, DRIVES, BUILDINGS = 10, 30, 45  # seeds in a round
+PAINTED, DRIVES = 10, 30  # seeds in a round
 
 FILTER = "-score -old_score -first_score +misfit +anomaly +lately_weak +lately_anomalous -unsteady "
 COLOURS = (
@@ -65,8 +65,6 @@ def study(job):
         return [logged(kind, str(seed), False, each, parts) for kind, each in lessons.painted(seed)]
     if source == "drive":
         return [logged(source, str(seed), False, lessons.Drive(seed), parts)]
-    if source == "building":
-        return [logged(source, str(seed), False, lessons.Building(seed), parts)]
     index, sequence, other = source
     rng, is_held_out = np.random.default_rng((seed, index)), lessons.is_held_out(index, sequence)
     kind = "crowds" if sequence.person else "sequences"
@@ -93,7 +91,7 @@ def jobs_of(footage, fitted, seed, box_model):
     for index, each in enumerate(sequences):
         sources.append((index, each, [one for one in known if one != each][others[index]]))
     jobs = [(fitted, seed, box_model, source) for source in sources]
-    for source, count in (("building", BUILDINGS), ("drive", DRIVES), ("painted", PAINTED)):
+    for source, count in (("drive", DRIVES), ("painted", PAINTED)):
         jobs += [(fitted, lessons.FIRST_SEED + seed * count + n, "", source) for n in range(count)]
     return jobs
 

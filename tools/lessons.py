@@ -9,10 +9,8 @@ from episodes import Episode
 from ssi_tdt_ros.evaluation.labels.truth import HIDDEN_BELOW
 from ssi_tdt_ros.evaluation.makers import seeded
 from ssi_tdt_ros.evaluation.scores import Run, overlap
-from ssi_tdt_ros.harness import drive
 from ssi_tdt_ros.harness.closed_loop import closed_loop
 from ssi_tdt_ros.scenes import walkers
-from ssi_tdt_ros.scenes.building import world as building
 from ssi_tdt_ros.scenes.clips import CLIPS
 from ssi_tdt_ros.scenes.covers import SIDES
 from ssi_tdt_ros.scenes.detector import detect
@@ -22,8 +20,6 @@ from ssi_tdt_ros.tracking import Box, Settings
 from ssi_tdt_ros.tracking.pose import Pose
 
 FIRST_SEED = 1000  # the tests and the figures use the scenes below it
-BUILDINGS_FROM = 100_000  # the figures use those below it
-STANDING_ON = 5.0  # seconds at the end of a building's story, which teach nothing more
 SAME_DEPTH = 0.25  # metres
 HELD_OUT_CROWD = "ETH-Sunnyday"
 
@@ -217,23 +213,6 @@ class Drive:
         closed_loop(self._world, self._with_depth, parts)
         episode = Episode.of([], [each.target for each in views])
         return Run([], replace(episode, hidden=np.array(list(map(_is_hidden, views)))).truth)
-
-
-class Building:
-    """The same in the 3-D world, whose people turn. A label is what shows of the target."""
-
-    def __init__(self, seed):
-        self._world = building.World(BUILDINGS_FROM + seed)
-
-    def run(self, parts, start=0):
-        labels, world = [], self._world
-
-        def note(view):
-            box = view.box_of(building.TARGET)
-            labels.append(box if box.w else None)
-
-        drive.Drive(world, parts=parts).run(note, world.plan.seconds - STANDING_ON)
-        return Run([], Episode.of([], labels).truth)
 
 
 def _is_hidden(view):

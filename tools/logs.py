@@ -18,7 +18,6 @@ ANYTHING, PEOPLE, EXACT = (1.6, 0.45), (1.3, 1.1), (1.5, 7.0)
 WEIGHT_OF = {
     **dict.fromkeys(("crowds", "crowd excerpt", "detections", "return", "splice"), PEOPLE),
     **dict.fromkeys(("drive", "clip", "cover", "poster", *(s.__name__ for s in STORIES)), EXACT),
-    "building": (1.5, 3.0),
     "swap": (1.0, 3.0),
     "cut": (1.0, 12.0),
 }

@@ -19,16 +19,13 @@ from ssi_tdt_ros.scenes.building.engine import SIZE
 from ssi_tdt_ros.scenes.building.puppets import HEIGHT
 from ssi_tdt_ros.scenes.building.world import TARGET, View, World
 from ssi_tdt_ros.tracking import Settings
-from ssi_tdt_ros.tracking.parts import Parts
 
 
 class Drive:
-    def __init__(
-        self, world: World, fault: Fault | None = None, parts: Parts | None = None
-    ) -> None:
+    def __init__(self, world: World, fault: Fault | None = None) -> None:
         self.world, self.judge, self.follower = world, Judge(), Follower()
         self._drivers = Drivers(world.robot, blank, _image, fault)
-        self._session, self._sensing = Session(Settings(), 0, parts=parts), Sensing("image")
+        self._session, self._sensing = Session(Settings(), 0), Sensing("image")
         self._tracking = TrackerOptions(target_height=HEIGHT * (world.robot.kit == "camera"))
         self._following, placer = FollowerOptions(), self._sensing.placer
         placer.locator.info, self.follower.transforms = self._drivers.info(), placer.transforms

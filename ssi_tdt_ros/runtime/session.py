@@ -23,7 +23,6 @@ from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.group import on_same_thing, update_together
 from ssi_tdt_ros.tracking.history import MAX_FRAMES
 from ssi_tdt_ros.tracking.lost_time import MAX_COUNTED_STEP, LostTime
-from ssi_tdt_ros.tracking.parts import Parts
 from ssi_tdt_ros.tracking.tracker import NO_PERSON
 
 MAX_TARGETS = 16
@@ -55,13 +54,9 @@ class Session:
     """What one target's tracker raises goes to `complain`, and leaves only that target LOST."""
 
     def __init__(
-        self,
-        settings: Settings,
-        history_bytes: int,
-        complain: Callable[[str], None] = _log.warning,
-        parts: Parts | None = None,
+        self, settings: Settings, history_bytes: int, complain: Callable[[str], None] = _log.warning
     ) -> None:
-        self._settings, self._complain, self._parts = settings, complain, parts
+        self._settings, self._complain = settings, complain
         Tracker(settings)  # fails now if a model is missing
         self._history = MessageHistory(history_bytes)
         self._followed: dict[int, _Followed] = {}
@@ -141,7 +136,7 @@ class Session:
     def recall(self, name: str) -> int:
         """In place of the selected target. It needs no frame yet, and `lost_timeout` spares it."""
         self._check_room(self._selected)
-        tracker = self._new_tracker()
+        tracker = Tracker(self._settings, history=self._history)
         tracker.recall(name)
         self._selected = self._enter(_Followed(tracker, name, is_recalled=True), self._selected)
         return self._selected
@@ -280,11 +275,8 @@ class Session:
         if not replacing and len(self._followed) >= MAX_TARGETS:
             raise InputError(f"there are {MAX_TARGETS} targets, which is the limit; drop one")
 
-    def _new_tracker(self) -> Tracker:
-        return Tracker(self._settings, parts=self._parts, history=self._history)
-
     def _started(self, box: Iterable[float], stamp: int, image: Any) -> Tracker:
-        history, tracker = self._history, self._new_tracker()
+        history, tracker = self._history, Tracker(self._settings, history=self._history)
         if image is not None and not history.holds(stamp):
             tracker.init(picture_of(image), box)
             tracker.search()

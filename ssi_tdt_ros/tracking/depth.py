@@ -121,9 +121,10 @@ class TargetDepth:
         if not is_tracking or (metres := _readings(picture, pose)) is None:
             return
         if self._point is None:
-            if not is_sure or (first := depth_in(picture, pose)) is None:
+            self.measured = depth_in(picture, pose)
+            if not is_sure or self.measured is None:  # it gives a range, and is not learnt
                 return
-            self._point = Point(first, self._p.course_memory, sightings=POINTS)
+            self._point = Point(self.measured, self._p.course_memory, sightings=POINTS)
         own, nearer, _ = self._classes(metres, pose)
         if own.mean() < SEEN_FROM * self._usual_own:
             return

@@ -1,5 +1,6 @@
-"""Every tuned number of the tracker. Users choose among the presets; `eval --versus` varies these.
+"""The numbers that `eval --versus` can vary. Users choose among the presets.
 
+Others stand at the top of the one module that uses them, and the fitted ones in the weights.
 Times are seconds, and a `_memory` is a running mean's time constant. A size is the geometric mean
 of the box's sides. Scores are shares of the target's usual one.
 """

@@ -25,6 +25,7 @@ READINGS_KEPT = 8
 REAR, WIDEST_GAP = math.radians(60), math.radians(12)  # each side; between beams
 SWERVES = np.radians([0, 5, -5, 10, -10, 16, -16, 23, -23, 31, -31, 40, -40, 52, -52])
 SWERVE_COST = 0.3  # metres of room that a radian must gain
+COMFORT = 0.12  # metres more that it keeps where it can: a wall may hide something low
 NO_ROOM, ENOUGH_ROOM = 0.03, 0.8  # metres
 
 
@@ -126,10 +127,13 @@ def room(points: Array, bearing: float, options: FollowerOptions, margin: float 
 def free_bearing(points: Array, bearing: float, needed: float, options: FollowerOptions) -> float:
     """The nearest to this one with room, which centres the robot in a door. It is no planner."""
     needed = min(needed, ENOUGH_ROOM)
-    if room(points, bearing, options) >= needed:
+    if room(points, bearing, options, COMFORT) >= needed:
         return bearing
 
     def merit(swerve: float) -> float:
-        return min(room(points, bearing + swerve, options), needed) - SWERVE_COST * abs(swerve)
+        least, ample = (
+            min(room(points, bearing + swerve, options, each), needed) for each in (0, COMFORT)
+        )
+        return least + max(ample, 0.0) / 2 - SWERVE_COST * abs(swerve)
 
     return bearing + float(max(SWERVES.tolist(), key=merit))

@@ -12,7 +12,7 @@ from ssi_tdt_ros.runtime.options import FollowerOptions
 SPACING = 0.2  # metres
 LOOP = 0.3  # metres: a target that is back so near an older point has undone the way since
 PASSED = 0.45  # metres from the robot
-STRAYING = 0.3  # metres that a short cut may lie from the way
+STRAYING = 0.2  # metres that a short cut may lie from the way
 COURSE = 4  # points over which its last direction is taken
 MOST_POINTS = 200
 

@@ -16,6 +16,8 @@ LEAST_HEIGHT, ABOVE_CAMERA = 1.2, 0.3  # metres: how high the robot is taken to 
 TOO_NEAR = 0.6  # metres, within which no reading may mean that something is there
 SAME_SURFACE = 0.12  # metres
 STILL_FOR, PASSING = 1.0, 2.5  # seconds: what has not stayed so long is remembered only so long
+HIP, STRIDE = 0.75, 0.35  # metres: a foot is so near to something so high
+GLIMPSED = 10.0  # seconds, in place of PASSING for what is no foot
 TARGETS_OWN = 0.45  # metres around it
 MOST_KEPT = 1500
 
@@ -41,7 +43,7 @@ class Uprights:
         is_kept &= ~self._is_shown(old, samples, mount)
         points, spans = _standing(samples, mount, frame.reach)
         points = frame.base.outward(points)
-        expiries = np.r_[self._expiries_of(points, frame), self._expiries[is_kept]]
+        expiries = np.r_[self._expiries_of(points, spans[:, 1], frame), self._expiries[is_kept]]
         points, spans = np.r_[points, self.points[is_kept]], np.r_[spans, self._spans[is_kept]]
         order = np.argsort(-expiries, kind="stable")
         firsts = order[np.sort(np.unique(_cells(2 * points[order]), return_index=True)[1])]
@@ -49,7 +51,7 @@ class Uprights:
             each[firsts[:MOST_KEPT]] for each in (points, spans, expiries)
         )
 
-    def _expiries_of(self, points: Array, frame: Frame) -> Array:
+    def _expiries_of(self, points: Array, tops: Array, frame: Frame) -> Array:
         """Feet that leave the picture must not block the way for ever, and furniture must."""
         now, cells = frame.taken, _cells(points / 2).tolist()
         filled = {
@@ -59,7 +61,10 @@ class Uprights:
         is_target = np.abs(points - frame.target) < TARGETS_OWN
         others = compress(zip(cells, since, strict=True), ~is_target)
         self._filled = filled | {cell: (first, now) for cell, first in others}
-        expiries = np.where(now - np.array(since) > STILL_FOR, np.inf, now + PASSING)
+        is_still = now - np.array(since) > STILL_FOR
+        bodies = points[(tops > HIP) & ~is_still]
+        may_walk = (np.abs(points[:, None] - bodies) < STRIDE).any(axis=1)
+        expiries = np.where(is_still, np.inf, now + np.where(may_walk, PASSING, GLIMPSED))
         return np.where(is_target, now, expiries)
 
     def _is_shown(self, points: Array, samples: Array, mount: Mount) -> Array:
