@@ -51,6 +51,7 @@ class Parameters:
     # The light on the target alone. Its changes are logarithms.
     shade_above: float = 0.5  # the common change of its parts, over their spread
     shade_within: float = 0.1  # that spread: with more, strangers in crowds passed for shade
+    shade_interval: float = 0.06
     shade_time: float = 0.15  # in which a change is undone
     shade_memory: float = 1.0  # of the colours that it is measured against
 

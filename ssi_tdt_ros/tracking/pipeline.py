@@ -85,6 +85,7 @@ class Pipeline:
         )
         self._stamp, self._step = 0.0, 1 / DEFAULT_FPS
         self._swept = self._hidden = 0.0  # when a tile was last searched; seconds in that mode
+        self._shaded = 0.0  # when the light on the target was last measured
         self._searched_widely = 0.0, 0.0  # when, and the best score of the surroundings then
         self._is_plain = False
         self._appearance.look(picture, Proposal(pose, 1.0), Cues(self._figure))
@@ -438,8 +439,9 @@ class Pipeline:
         appearance, mode, seconds = self._appearance, decision.mode, self._step
         if mode.is_tracking and self._motion.travel > self._p.still_below:
             appearance.gallery.travel(seconds)
-        if mode.is_tracking:
-            seen = self._picture, self._motion.pose, seconds, mode is Mode.FOLLOWING
+        if mode.is_tracking and (since := self._stamp - self._shaded) > self._p.shade_interval:
+            self._shaded, since = self._stamp, min(since, seconds + self._p.shade_interval)
+            seen = self._picture, self._motion.pose, since, mode is Mode.FOLLOWING
             self._camera.undo(self._shade.brightening(*seen))
         if mode is Mode.FOLLOWING:
             appearance.learn(chosen, seconds, self._stamp, decision.shows_target, self._is_plain)

@@ -68,7 +68,8 @@ class Camera:
 
     def undo(self, brightening: Array) -> None:
         """From the next frame on. It is the logarithm of each channel's gain."""
-        self._light = self._light - brightening
+        if not self._is_deep:
+            self._light = (self._light - brightening).clip(-math.log(MAX_GAIN), math.log(MAX_GAIN))
 
     def _stretched(self, picture: Picture, target: Box | None, rate: float) -> Picture:
         """The part of 16 bits in use, a small hot target included, spread over 8."""
