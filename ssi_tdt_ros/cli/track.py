@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -35,6 +35,7 @@ from ssi_tdt_ros.tracking.estimate import box_text, clipped_box
 from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.history import History
 from ssi_tdt_ros.tracking.people.profiles import Profiles
+from ssi_tdt_ros.tracking.pose import Pose
 from ssi_tdt_ros.version import VERSION
 
 _log = logging.getLogger(__name__)
@@ -131,9 +132,10 @@ def _placed(
             )
         if picture is not None and is_wanted:
             target, sensing.placer.scan = Target(1, "", result.estimate), sensors.scan
-            seen = Answer(_header(frame), picture.size, (target,), target, picture)
+            seen = Answer(_header(frame), picture.size, (target,), target)
             if picture.depth is not None:
-                sensing.see_decoded(seen, picture.depth)
+                decoded = picture.for_target(Pose.of(result.estimate.box).size)
+                sensing.see_decoded(replace(seen, picture=decoded), picture.depth)
             placement = sensing.placements(seen, options)[target.id]
             problem, has_pose = (
                 problem or placement.problem,

@@ -33,7 +33,7 @@ class Judge:
     wrong_seconds: float = 0.0
     stops: set[str] = field(default_factory=set)  # for a fault of a sensor
     _before: list[complex] = field(default_factory=list)
-    _shown: set[int] = field(default_factory=set)  # the owners of any pixel so far
+    _shown: set[int] = field(default_factory=set)  # the blocks that any pixel has shown
     _crept_up: set[int] = field(default_factory=set)  # who came too near while out of view
 
     def has_arrived(self, distance: float) -> bool:
@@ -55,11 +55,11 @@ class Judge:
 
     def _blocks(self, world: World, view: View) -> Iterator[_Thing]:
         """Depth covers one from when a single pixel has shown it."""
-        self._shown.update(np.unique(view.owners[view.owners < 0]).tolist())
+        self._shown.update(np.flatnonzero(np.bincount(~view.owners[view.owners < 0])).tolist())
         starts, ends = (each - world.place for each in world.edges)
         nearest = starts + np.clip((-starts / (ends - starts)).real, 0, 1) * (ends - starts)
         for index, sides in enumerate(nearest.reshape(len(world.blocks), -1).tolist()):
-            is_seen = world.robot.kit != "rgbd" or ~index in self._shown
+            is_seen = world.robot.kit != "rgbd" or index in self._shown
             yield from (_Thing(each, abs(each) - RADIUS, 0j, is_seen) for each in sides)
 
     def _people(self, world: World) -> Iterator[_Thing]:

@@ -9,6 +9,7 @@ from ssi_tdt_ros.tracking import Box
 FIGURE_SIZE = (64, 160)
 MIN_VISIBLE = 0.15  # of a figure's pixels: with less, it is labelled absent
 _NOISE_LEVEL = 3
+_NOISE_OF_BYTE = (np.arange(256) % (2 * _NOISE_LEVEL + 1)).astype(np.uint8)
 
 
 def backdrop(seed: int, width: int, height: int) -> Array:
@@ -85,6 +86,7 @@ def is_visible(pixels: Array, sprite: Array, box: Box) -> bool:
 
 
 def with_noise(image: Array, rng: np.random.Generator) -> Array:
-    noise = rng.integers(0, 2 * _NOISE_LEVEL + 1, image.shape, np.uint8)
-    result: Array = cv2.add(image, noise)
+    """Drawn as raw bytes: `integers` would take longer than tracking the frame."""
+    drawn = rng.bit_generator.random_raw(image.size // 8 + 1).view(np.uint8)[: image.size]
+    result: Array = cv2.add(image, cv2.LUT(drawn.reshape(image.shape), _NOISE_OF_BYTE))
     return result

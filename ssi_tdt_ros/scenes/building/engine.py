@@ -81,9 +81,13 @@ class Stage:
         faces = np.minimum(red + LEVELS * (green + LEVELS * blue), len(self._owners) - 1)
         planes = [own @ np.array(self._camera.get_mat(part)).T for part, own in self._parts]
         table = (_PANDA_TO_OPTICAL @ np.vstack([(0, 1, 0, 0), *planes]).T).astype(np.float32)
-        x, y, z, offset = table[:, faces]
+        x, y, z, offset = table.take(faces, axis=1)
         slope = x * self._rays[0] + y * self._rays[1] + z
-        return image, offset / np.maximum(-slope, 1e-6), np.array(self._owners)[faces]
+        return (
+            image,
+            offset / np.maximum(-slope, 1e-6),
+            np.array(self._owners, np.int16).take(faces),
+        )
 
 
 def prism(outline: Array, low: float, high: float, taper: float = 1.0) -> tuple[Array, Array]:

@@ -54,7 +54,7 @@ class Candidate:
     def driving(self, p: Parameters) -> float:
         """From 0 for a camera that stands, or has no odometry, to 1."""
         move = self.window.picture.move
-        return ramp(move.speed, 0, p.driving_above) if move else 0.0
+        return ramp(move.speed, p.driving_above / 2, p.driving_above) if move else 0.0
 
 
 class Cues(NamedTuple):
