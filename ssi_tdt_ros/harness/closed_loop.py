@@ -12,7 +12,7 @@ from ssi_tdt_ros.recordings.message_types import CAMERA_INFO, MESSAGES, TRANSFOR
 from ssi_tdt_ros.runtime.following.follower import Follower, Now
 from ssi_tdt_ros.runtime.options import FollowerOptions, TrackerOptions
 from ssi_tdt_ros.runtime.placing import Placer
-from ssi_tdt_ros.scenes.world import CAMERA_MATRIX, FRAME_SECONDS, SIZE, World
+from ssi_tdt_ros.scenes.world import CAMERA_MATRIX, FOCAL, FRAME_SECONDS, SIZE, World
 from ssi_tdt_ros.tracking import Tracker
 from ssi_tdt_ros.tracking.depth import depth_in
 from ssi_tdt_ros.tracking.frame.picture import Picture
@@ -28,18 +28,19 @@ _INFO = replace(blank(CAMERA_INFO), width=SIZE[0], height=SIZE[1], k=CAMERA_MATR
 
 
 def closed_loop(
-    world: World, with_depth: bool = True, parts: Parts | None = None
+    world: World, with_depth: bool = True, parts: Parts | None = None, with_odometry: bool = False
 ) -> FollowingScore:
     """Without depth the tracker has colour alone, and the robot the range of what the box holds."""
     tracker, options = Tracker(parts=parts, history=History(0)), FollowerOptions(reverse_blind=True)
     placer, follower, score = Placer("image"), Follower(), FollowingScore()
     follower.transforms = placer.transforms
     placer.locator.info, tracker_options = _INFO, TrackerOptions()
+    move = None
     while not world.finished:
         view, seconds = world.view(), world.seconds
         depth = view.depth if with_depth else None
         estimate = (
-            tracker.update(view.image, seconds, depth)
+            tracker.update(view.image, seconds, depth, move)
             if seconds
             else tracker.init(view.image, view.target, 0.0, depth)
         )
@@ -56,6 +57,8 @@ def closed_loop(
         command = follower.steering.command(options, seconds, 0)
         score.add(world.target_distance, view.target, estimate, command.speed)
         world.step(*command)
+        if with_odometry:
+            move = FOCAL * command.turn_rate * FRAME_SECONDS, 0.0, abs(command.speed)
         if world.mount.pans and math.isfinite(track.bearing):
             world.pan += FRAME_SECONDS * PAN_GAIN * track.bearing
     return score

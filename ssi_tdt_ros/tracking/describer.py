@@ -38,7 +38,6 @@ OUT_OF_SIGHT = 0.6, 0.15  # scores: not at all, and wholly
 FIRST_UNSTEADY = 0.1
 JUMPED = 0.7  # the least that a jump counts as a return
 SUDDEN = 0.18, 0.45  # distances between two frames: not at all, and wholly
-ESCORTED = 0.4
 UNLIKE = 0.6  # a distance
 
 Value = TypeVar("Value", float, Array)
@@ -195,7 +194,6 @@ class Describer:
         excess = math.log(residual(sample, usual.sample) / usual.residual)
         # A steady target allows little, which tells it from a twin; but at rest all are steady.
         steadiness = ramp(usual.residual, p.steady_below, p.steady_below / 2)
-        steadiness *= ramp(gallery.escorted, ESCORTED, 0)  # and so is one that is seen from behind
         if (candidate.motion or 0.0) > p.clear_motion / 2:
             steadiness *= ramp(gallery.moved, p.steady_after / 2, p.steady_after)
         misfit = ramp(excess - math.log(p.tolerance), 0, 0.7)
@@ -203,7 +201,8 @@ class Describer:
         misfit *= not self.motion.is_spinning  # its angle lags, so it cannot fit
         speed = max(figure.speed, self.motion.travel)
         resting = (not elsewhere) * ramp(speed, 3 * p.still_below, p.still_below)
-        resting *= 1 - candidate.driving(p)
+        if move := candidate.window.picture.move:
+            resting *= ramp(move.speed, p.driving_above, p.driving_above / 2)
         # What changes in a box at rest, which nothing has entered, is the target itself.
         is_open = 1 - resting * (1 - self._rim.change)
         thirds = gallery.fits(sample)

@@ -10,6 +10,13 @@ def test_twenty_runs_past_an_occluder_a_look_alike_and_passers_by():
     assert sum(not score.wrong_frames for score in scores) >= 19
 
 
+def test_odometry_does_not_open_the_way_to_a_look_alike():
+    """In these it does, if a robot that drives excuses the target's change of look."""
+    worlds = [World(seed, passers_by=2) for seed in (0, 1, 10, 25)]
+    scores = [closed_loop(each, False, with_odometry=True) for each in worlds]
+    assert sum(bool(score.wrong_frames) for score in scores) <= 1
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_a_tilted_offset_or_panning_camera_ends_at_the_set_distance_from_the_base(seed):
     score = closed_loop(World(seed, mount=MOUNTS[seed % len(MOUNTS)]))

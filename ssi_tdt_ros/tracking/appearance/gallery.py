@@ -106,7 +106,6 @@ class Gallery:
         self._recent: deque[tuple[float, float, Look]] = deque()
         self._travel, self._count = 0.0, 1
         self.moved = 0.0  # seconds of frames taken in while the target moved by itself
-        self.escorted = 0.0  # the share of the usual look that a camera which drove has seen
 
     def completed(self, descriptor: Array) -> Array:
         """A part that is out of view says nothing against it."""
@@ -138,7 +137,6 @@ class Gallery:
     def learn(self, candidate: Candidate, filter_: Array, seconds: float, stamp: float) -> None:
         p = self._p
         self.moved += seconds * self._moves(candidate)
-        self.escorted += share(seconds, p.usual_memory) * (candidate.driving(p) - self.escorted)
         self._recent.append((stamp, seconds, self._look(candidate)))
         while self._recent and stamp - self._recent[0][0] > min(p.gallery_delay, stamp / 3):
             _, lasted, look = self._recent.popleft()

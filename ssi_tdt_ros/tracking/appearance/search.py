@@ -51,11 +51,6 @@ class Candidate:
     def is_local(self) -> bool:
         return self.window.radius == LOCAL_RADIUS
 
-    def driving(self, p: Parameters) -> float:
-        """From 0 for a camera that stands, or has no odometry, to 1."""
-        move = self.window.picture.move
-        return ramp(move.speed, p.driving_above / 2, p.driving_above) if move else 0.0
-
 
 class Cues(NamedTuple):
     """What a search may use beside the filter."""
