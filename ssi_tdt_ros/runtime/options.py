@@ -114,7 +114,7 @@ class FollowerOptions(MountOptions, LifecycleOptions):
     clearance: float = setting(0.2, "metres to keep from anything, beyond that", between=(0, 5))
     reverse_blind: bool = setting(False, "back away even where no scan covers the rear")
     pursue_seconds: float = setting(
-        15.0, "for which to go on to where the target was last seen; 0 never", between=(0, 60)
+        15.0, "for which to go and look for a LOST target, given odometry; 0 never", between=(0, 60)
     )
     wait_for_goal: bool = setting(False, "move only during a goal of ~/follow", read_only=True)
 

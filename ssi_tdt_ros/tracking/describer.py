@@ -13,6 +13,7 @@ from ssi_tdt_ros.tracking.appearance.similarity import distance
 from ssi_tdt_ros.tracking.box_model import BoxModel
 from ssi_tdt_ros.tracking.depth import TargetDepth
 from ssi_tdt_ros.tracking.detections import Detections
+from ssi_tdt_ros.tracking.escort import Escort
 from ssi_tdt_ros.tracking.evidence import Evidence
 from ssi_tdt_ros.tracking.frame.camera import Camera
 from ssi_tdt_ros.tracking.frame.figure import FigureGround
@@ -63,7 +64,7 @@ class Describer:
         self._descriptor: Array | None = None  # in the frame before
         self._competitor, self._competitor_distance = 0.0, UNLIKE
         self._seconds, self._rim = 0.0, Rim()
-        self._unsteady = FIRST_UNSTEADY
+        self._unsteady, self._escort = FIRST_UNSTEADY, Escort(self.p)
 
     def advance(self, seconds: float) -> None:
         self._seconds = seconds
@@ -137,6 +138,7 @@ class Describer:
     def remember(self, chosen: Candidate, evidence: Sequence[Evidence], decision: Decision) -> None:
         seen, seconds = decision.evidence, self._seconds
         self._descriptor = chosen.descriptor
+        self._escort.note(chosen.window.picture.move, decision, seconds)
         self._rim.watch(chosen.window.picture, chosen.pose, seen.resting > 0)
         self._mean = _blended(
             self._mean, chosen.descriptor, seen.elsewhere or share(seconds, LATELY)
@@ -196,13 +198,13 @@ class Describer:
         steadiness = ramp(usual.residual, p.steady_below, p.steady_below / 2)
         if (candidate.motion or 0.0) > p.clear_motion / 2:
             steadiness *= ramp(gallery.moved, p.steady_after / 2, p.steady_after)
+        steadiness *= 1 - self._escort.excuse * (not elsewhere)
         misfit = ramp(excess - math.log(p.tolerance), 0, 0.7)
         misfit *= ramp(candidate.window.shown, CUT_OFF, 1)
         misfit *= not self.motion.is_spinning  # its angle lags, so it cannot fit
         speed = max(figure.speed, self.motion.travel)
         resting = (not elsewhere) * ramp(speed, 3 * p.still_below, p.still_below)
-        if move := candidate.window.picture.move:
-            resting *= ramp(move.speed, p.driving_above, p.driving_above / 2)
+        resting *= 1 - self._escort.driving(candidate.window.picture.move)
         # What changes in a box at rest, which nothing has entered, is the target itself.
         is_open = 1 - resting * (1 - self._rim.change)
         thirds = gallery.fits(sample)

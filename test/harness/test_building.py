@@ -46,6 +46,10 @@ def test_it_follows_through_the_building_with_each_kit():
     assert not any(each.stops for each in judges)
 
 
+def test_it_keeps_clear_of_walkers_who_cross_close_before_it():
+    assert Drive(World(1090)).run(seconds=12).gap >= TOO_NEAR
+
+
 @pytest.mark.parametrize(
     ("kit", "fault"),
     [("rgbd", None), ("lidar", None), ("rgbd", ("depth", "frozen")), ("rgbd", ("odom", "frozen")),

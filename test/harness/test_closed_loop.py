@@ -11,8 +11,8 @@ def test_twenty_runs_past_an_occluder_a_look_alike_and_passers_by():
 
 
 def test_odometry_does_not_open_the_way_to_a_look_alike():
-    """In these it does, if a robot that drives excuses the target's change of look."""
-    worlds = [World(seed, passers_by=2) for seed in (0, 1, 10, 25)]
+    """In these it does, if a robot that drives excuses every change of the target's look."""
+    worlds = [World(seed, passers_by=2) for seed in (0, 4, 10, 23)]
     scores = [closed_loop(each, False, with_odometry=True) for each in worlds]
     assert sum(bool(score.wrong_frames) for score in scores) <= 1
 

@@ -31,6 +31,7 @@ def tell(
         header=header(now - round(delay * 1e9)),
         id=1,
         state=state,
+        confidence=float(state == State.TRACKING),
         bearing=bearing,
         range=distance,
         x=0,
@@ -149,3 +150,15 @@ def test_a_pursuit_faces_a_glimpse_for_a_while_and_does_not_drive_at_it():
         courses.append(pursuit.course(Place(), trail, np.zeros(0), OPTIONS, (index / 20, 0.05)))
     assert set(courses[:50]) == {(math.pi / 2, 0)}
     assert courses[-1] == (0, 2)
+
+
+def test_a_blind_robot_with_odometry_only_turns_for_a_lost_target():
+    steering, commands = Steering(), []
+    for index in range(420):
+        steering.odometer.report(Place(1e-6 * index), index / 20)
+        state = State.TRACKING if index < 20 else State.LOST
+        commands.append(tell(steering, index / 20, state=state, distance=3 + index / 20))
+    speeds, turn_rates = np.transpose(commands[21:])
+    assert not speeds.any()
+    assert turn_rates[:100].any()
+    assert not turn_rates[300:].any()

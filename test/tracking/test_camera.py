@@ -7,14 +7,17 @@ import numpy as np
 import pytest
 
 from helpers import header, iou, stamp_of, track
-from ssi_tdt_ros.camera.egomotion import Egomotion
+from ssi_tdt_ros.camera.egomotion import Egomotion, Move
 from ssi_tdt_ros.camera.transforms import Transforms
 from ssi_tdt_ros.errors import InputError
 from ssi_tdt_ros.recordings.message_types import CAMERA_INFO, ODOMETRY, blank
 from ssi_tdt_ros.scenes.painting import backdrop, figure, paste, with_noise
 from ssi_tdt_ros.tracking import Box, Tracker
+from ssi_tdt_ros.tracking.escort import Escort
+from ssi_tdt_ros.tracking.evidence import Evidence
 from ssi_tdt_ros.tracking.frame.picture import Picture
 from ssi_tdt_ros.tracking.frame.shade import Shade
+from ssi_tdt_ros.tracking.manager import Decision, Mode
 from ssi_tdt_ros.tracking.parameters import Parameters
 from ssi_tdt_ros.tracking.pose import Pose
 
@@ -97,3 +100,16 @@ def test_a_turn_to_the_left_shifts_the_scene_to_the_right():
     assert move(0, 0.0) is None
     assert move(1, 0.1) == pytest.approx((200 * math.tan(0.1), 0, 0.5), abs=1e-6)
     assert move(30) is None  # the odometry has stopped
+
+
+@pytest.mark.parametrize(
+    ("speed", "seen", "excuse"),
+    [(0.5, {}, 1), (0.05, {}, 0), (0.5, {"overlap": 0.3}, 0), (0.5, {"partial": 0.8}, 0),
+     (0.5, {"crowding": 0.6}, 0), (0.5, {"elsewhere": 1}, 0)],
+)  # fmt: skip
+def test_a_turn_is_excused_only_behind_a_target_that_has_been_alone(speed, seen, excuse):
+    escort = Escort(Parameters())
+    for each in [{}] * 40 + [seen, {}]:
+        decision = Decision(0, Evidence(**each), Mode.FOLLOWING, *[None] * 5)
+        escort.note(Move(0, 0, speed), decision, 0.05)
+    assert escort.excuse == pytest.approx(excuse, abs=0.05)

@@ -13,7 +13,7 @@ ARRIVING = 0.15  # metres from the set distance, within which it just faces the 
 SOMEONE_THERE = 0.35  # metres around the place where the target was last seen
 SWEEP, SWEEP_SECONDS = math.radians(80), 9.0
 OPEN = 2.0  # metres of room, beyond which a side is no more open
-GLIMPSE_SERVES, DWELL = 0.7, 3.0  # seconds; the latter gives the tracker time to become sure
+GLIMPSE_SERVES, DWELL = 0.7, 3.0  # seconds; twice the latter once there is nowhere left to go
 
 
 class Pursuit:
@@ -38,7 +38,8 @@ class Pursuit:
     ) -> tuple[float, float]:
         """The bearing to take, and the metres still to go. `clock` is the time, and its step."""
         steady, step = clock
-        if steady - self._glimpsed < GLIMPSE_SERVES and self._dwelt < DWELL:
+        may_dwell = self._dwelt < DWELL * (1 if trail.points else 2)
+        if may_dwell and steady - self._glimpsed < GLIMPSE_SERVES:
             self._dwelt += step
             bearing = cmath.phase(self._glimpse / base.heading)
             self._side = cmath.phase(self._glimpse / (trail.course or base.heading))

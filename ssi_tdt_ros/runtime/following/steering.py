@@ -26,7 +26,7 @@ SEARCH_RATE = 0.5  # rad/s
 REACTION = 0.35  # seconds from a reading to the brakes
 KEPT_IN_VIEW = math.radians(25)  # how far the way may turn the robot from its target
 EDGING_BELOW, WAITS_FOR = 0.25, 1.5  # metres of room; seconds
-WORTH_A_LOOK = 0.15  # the confidence of a LOST track
+WORTH_A_LOOK = 0.1  # the confidence of a LOST track
 
 
 class Command(NamedTuple):
@@ -65,9 +65,9 @@ class Steering:
     def status(self) -> str:
         if self.problem or self.is_blocked:
             return f"stopped: {self.problem or 'something is in the way'}"
-        if self.is_pursuing:
+        if self.is_pursuing and not self.surroundings.is_blind:
             return "going to where the target was last seen"
-        return "searching" if self.is_searching else "following"
+        return "searching" if self.is_searching or self.is_pursuing else "following"
 
     def receive(
         self, track: Any, steady: float, aim: Aim | None = None, taken: float | None = None
@@ -135,9 +135,7 @@ class Steering:
             speed, wanted = 0.0, self._side * SEARCH_RATE
         else:
             bearing, gap = (
-                self._pursuit.course(
-                    self.odometer.place, self.trail, points, options, (steady, step)
-                )
+                self._pursued(points, options, step)
                 if self.is_pursuing
                 else self._followed(points, options)
             )
@@ -148,13 +146,12 @@ class Steering:
         return self._command
 
     def _note_absence(self, options: FollowerOptions, steady: float) -> None:
-        """It drives without a target only where it knows its own way, and sees what is in it."""
+        """It pursues a target only where it knows its own way."""
         self.is_pursuing = (
             self.state == State.LOST
             and steady - self._seen < options.pursue_seconds
             and bool(self.trail.points or self.trail.course)
             and self.odometer.is_measured
-            and not self.surroundings.is_blind
         )
         self.is_searching = (
             self.state in (State.UNCERTAIN, State.LOST)
@@ -179,6 +176,13 @@ class Steering:
         if room(points, kept, options) > EDGING_BELOW:
             self._unhindered = self._commanded
         return kept if self._commanded - self._unhindered < WAITS_FOR else bearing + off, gap
+
+    def _pursued(self, points: Array, options: FollowerOptions, step: float) -> tuple[float, float]:
+        """Blind, it only turns."""
+        if self.surroundings.is_blind:
+            self.trail.points = []
+        clock = self._commanded, step
+        return self._pursuit.course(self.odometer.place, self.trail, points, options, clock)
 
     def _speed(
         self, bearing: float, gap: float, points: Array, options: FollowerOptions, step: float
