@@ -173,4 +173,5 @@ def test_tf_the_scan_and_odometry_can_be_remapped(rig):
         return {each.node_name for each in found}
 
     rig.until(lambda: listeners("tf_static") == listeners("lidar") == {"tracker", "follower"})
-    rig.until(lambda: listeners("tf") == listeners("wheels") == {"follower"})
+    rig.until(lambda: listeners("wheels") == {"tracker", "follower"})
+    rig.until(lambda: listeners("tf") == {"follower"})

@@ -21,6 +21,7 @@ NOISE = 0.04  # metres on top of the clearance: of a reading, and of the steerin
 LEAST_REACH = 2.5  # metres
 FROZEN_AFTER = 0.15, 0.04  # metres with the same readings: by commands, and by odometry
 WALKING, HALTING = 1.0, 0.4  # m/s of someone who passes; seconds until the base stands
+AHEAD_OF_LEGS = 0.2  # metres by which a walker may be nearer than a scan shows them
 READINGS_KEPT = 8
 REAR, WIDEST_GAP = math.radians(60), math.radians(12)  # each side; between beams
 SWERVES = np.radians([0, 5, -5, 10, -10, 16, -16, 23, -23, 31, -31, 40, -40, 52, -52])
@@ -31,6 +32,7 @@ NO_ROOM, ENOUGH_ROOM = 0.03, 0.8  # metres
 
 @dataclass
 class _Source:
+    unseen: float = 0.0  # metres of a walker that it misses
     taken: float = math.nan  # when its newest reading was; NaN if there never was one
     fault: str = ""
     _readings: deque[int] = field(default_factory=lambda: deque(maxlen=READINGS_KEPT))
@@ -50,7 +52,7 @@ class _Source:
 class Surroundings:
     def __init__(self, odometer: Odometer) -> None:
         self._odometer, self._uprights = odometer, Uprights()
-        self._sources = {"depth": _Source(), "the scan": _Source()}
+        self._sources = {"depth": _Source(), "the scan": _Source(AHEAD_OF_LEGS)}
         self._hits: Array = np.zeros(0, complex)
         self.sees_behind = False
         self.target = complex(math.nan)  # where it was last seen
@@ -105,7 +107,7 @@ class Surroundings:
             points = each.newcomers.points
             others = self._odometer.place.inward(points[~(abs(points - self.target) < TARGETS_OWN)])
             if len(others):
-                reach = WALKING * (HALTING + max(steady - each.taken, 0.0))
+                reach = each.unseen + WALKING * (HALTING + max(steady - each.taken, 0.0))
                 least = min(least, room(others, bearing, options, reach))
         return least
 
